@@ -1,0 +1,3 @@
+//! Reads tables as people save them, splits their rows and transforms their columns.
+
+pub mod transform;

@@ -1,0 +1,1 @@
+//! A seeded genetic algorithm with an ask-and-tell interface.

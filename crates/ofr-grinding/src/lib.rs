@@ -1,0 +1,1 @@
+//! Models of roundness in plunge centerless grinding.

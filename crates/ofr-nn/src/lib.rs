@@ -1,0 +1,1 @@
+//! A fast, deterministic trainer for small multilayer perceptrons.
