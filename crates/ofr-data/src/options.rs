@@ -1,0 +1,114 @@
+//! What the user may say about a table.
+
+use std::str::FromStr;
+
+use crate::Error;
+
+/// How to read a file. The default finds everything out, or says what it cannot.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ReadOptions {
+    /// `--sheet`: a workbook's sheet, by name or 1-based number.
+    pub sheet: Option<String>,
+    /// `--missing`: further markers of a missing value. A number matches however it is written.
+    pub missing: Vec<String>,
+    /// `--decimal`: the decimal mark.
+    pub decimal: Option<Decimal>,
+    /// `--separator`: what stands between the cells of a text file.
+    pub separator: Option<Separator>,
+    /// `--dates`: the order of a date such as 01/02/2024.
+    pub dates: Option<DateOrder>,
+    /// `--category`: columns that hold categories, whatever their cells look like.
+    pub categories: Vec<String>,
+    /// `--header` (true) or `--no-header` (false): whether the table starts with names.
+    pub header: Option<bool>,
+}
+
+/// The columns that are no inputs. Each is a name, whatever its case, or a 1-based number.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Roles {
+    /// `--target`: the outcome.
+    pub target: String,
+    /// `--ignore`: columns to leave out.
+    pub ignore: Vec<String>,
+    /// `--group`: rows that agree in this column stay on one side of every split.
+    pub group: Option<String>,
+    /// `--time`: the number or date that orders the rows, so that tests are on later ones.
+    pub time: Option<String>,
+}
+
+impl Roles {
+    /// Predict `target` from all other columns.
+    pub fn target(target: impl Into<String>) -> Self {
+        Self { target: target.into(), ..Self::default() }
+    }
+}
+
+/// The decimal mark. Parses from `point` or `comma`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decimal {
+    /// 1,234.5
+    Point,
+    /// 1.234,5
+    Comma,
+}
+
+/// The order of day and month. Parses from `day-first` or `month-first`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateOrder {
+    /// 31/12/2024
+    DayFirst,
+    /// 12/31/2024
+    MonthFirst,
+}
+
+/// What separates cells. Parses from `comma`, `semicolon`, `tab`, `space` or one character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Separator {
+    /// One ASCII character.
+    Byte(u8),
+    /// Any run of spaces and tabs.
+    Spaces,
+}
+
+fn not_one_of(text: &str, choices: &str) -> Error {
+    Error::Setting(format!("expected {choices}, not \"{text}\""))
+}
+
+impl FromStr for Decimal {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text {
+            "point" | "." => Ok(Self::Point),
+            "comma" | "," => Ok(Self::Comma),
+            _ => Err(not_one_of(text, "point or comma")),
+        }
+    }
+}
+
+impl FromStr for DateOrder {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text {
+            "day-first" => Ok(Self::DayFirst),
+            "month-first" => Ok(Self::MonthFirst),
+            _ => Err(not_one_of(text, "day-first or month-first")),
+        }
+    }
+}
+
+impl FromStr for Separator {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text.as_bytes() {
+            b"comma" => Ok(Self::Byte(b',')),
+            b"semicolon" => Ok(Self::Byte(b';')),
+            b"tab" | b"\\t" | b"\t" => Ok(Self::Byte(b'\t')),
+            b"space" | b" " => Ok(Self::Spaces),
+            &[byte] if byte.is_ascii_punctuation() && byte != b'"' => Ok(Self::Byte(byte)),
+            _ => Err(not_one_of(text, "comma, semicolon, tab, space or one punctuation mark")),
+        }
+    }
+}
