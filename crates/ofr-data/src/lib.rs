@@ -1,14 +1,45 @@
 //! Reads tables as people save them, splits their rows and transforms their columns.
+//!
+//! A [`Table`] comes from a file or from memory. Given [`Roles`], it becomes a [`Dataset`] of
+//! numbers, whose [`Schema`] is all that a model needs to read later tables, whole or through a
+//! [`RowStream`]. A [`Splitter`] divides the rows for honest tests.
+//!
+//! ```
+//! use ofr_data::{ReadOptions, Roles, Splitter, Table};
+//!
+//! let file = tempfile::NamedTempFile::new()?;
+//! std::fs::write(&file, "Feed;Tool;Ra\n0,1;new;1,5\n0,2;worn;2,25\n0,3;new;n/a\n0,4;new;3\n")?;
+//!
+//! let dataset = Table::read(file.path(), &ReadOptions::default())?.dataset(&Roles::target("ra"))?;
+//! assert_eq!(dataset.target, [1.5, 2.25, 3.0]);
+//! assert_eq!(dataset.inputs.row(1).to_vec(), [0.2, 1.0]);
+//!
+//! let folds = Splitter::new(&dataset).folds(&[0, 1, 2], 3, 0)?;
+//! assert!(folds.iter().all(|fold| fold.train.len() == 2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod assemble;
+mod cell;
+mod column;
+mod convert;
 mod dataset;
 mod error;
+mod infer;
+mod layout;
 pub mod limits;
 mod metrics;
+mod names;
 mod options;
 mod reading;
+mod rows;
 mod schema;
+mod source;
 mod split;
+mod stream;
+mod table;
 pub mod transform;
+mod writer;
 
 pub use dataset::Dataset;
 pub use error::Error;
@@ -17,3 +48,6 @@ pub use options::{DateOrder, Decimal, ReadOptions, Roles, Separator};
 pub use reading::{ColumnReading, Description, Role};
 pub use schema::{ColumnKind, InputColumn, Schema};
 pub use split::{Split, Splitter};
+pub use stream::{Chunk, RowStream};
+pub use table::{ColumnData, Table};
+pub use writer::{ResultWriter, Value};

@@ -1,0 +1,252 @@
+//! Turns the cells of one column into numbers.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use crate::cell::{Markers, date, key, number, tidy};
+use crate::column::{Cell, Column, Marks};
+use crate::error::quoted;
+use crate::limits::MAX_MAGNITUDE;
+use crate::source::Origin;
+use crate::{ColumnKind, DateOrder, Decimal, Error, Table};
+
+/// Some rows of one column of a table.
+#[derive(Clone, Copy)]
+pub(crate) struct Cells<'a> {
+    pub table: &'a Table,
+    pub index: usize,
+    /// Ascending.
+    pub rows: &'a [usize],
+    pub markers: &'a Markers,
+    /// The decimal marks that the whole table shows.
+    pub table_marks: Marks,
+    /// What to suggest for a word among values, besides `--missing`.
+    pub other_cure: &'static str,
+}
+
+/// One number for each row, NaN where there is none.
+#[derive(Default)]
+pub(crate) struct Converted<'a> {
+    pub values: Cow<'a, [f64]>,
+    pub unknown: usize,
+    pub order: Option<DateOrder>,
+    pub notes: Vec<String>,
+}
+
+impl Converted<'_> {
+    pub fn missing(&self) -> usize {
+        self.values.iter().filter(|value| value.is_nan()).count() - self.unknown
+    }
+}
+
+impl<'a> Cells<'a> {
+    pub fn column(&self) -> &'a Column {
+        &self.table.columns[self.index]
+    }
+
+    pub fn convert(&self, kind: &ColumnKind) -> Result<Converted<'a>, Error> {
+        match kind {
+            ColumnKind::Number => self.numbers(),
+            ColumnKind::Category { levels } => Ok(self.codes(levels)),
+            ColumnKind::Date => self.dates(),
+            ColumnKind::TimeOfDay => {
+                let hours: Vec<_> = self.column().texts.iter().map(|text| date::parse_time(text)).collect();
+                self.look_up(&hours, "a time of day")
+            }
+        }
+    }
+
+    /// Refuses numbers whose squares would overflow in training.
+    pub fn check_magnitude(&self, values: &[f64]) -> Result<(), Error> {
+        match values.iter().position(|value| value.abs() > MAX_MAGNITUDE) {
+            Some(at) => Err(self.stray(self.rows[at], &format!("within the limit of ±{MAX_MAGNITUDE:e}"))),
+            None => Ok(()),
+        }
+    }
+
+    fn stray(&self, row: usize, expected: &str) -> Error {
+        let marker = quoted(&self.column().text(row));
+        let cure =
+            format!("correct it, or give --missing {marker} if it stands for a missing value{}", self.other_cure);
+        self.table.cell_error(row, self.index, &format!("is not {expected}; {cure}"))
+    }
+
+    /// Whether `mark` in a number like `1,234` is the decimal mark, if anything tells.
+    fn is_decimal(&self, mark: Decimal) -> Option<bool> {
+        let (origin, shown) = (self.table.origin, self.column().shown);
+        if mark == Decimal::Point && !matches!(origin, Origin::Text { .. }) {
+            return Some(true);
+        }
+        let from_table = self.table_marks.only().filter(|_| shown.is_empty());
+        let suggests_commas = origin == Origin::Text { semicolons: true } && !self.table_marks.has(Decimal::Point);
+        let usual = (mark == Decimal::Point && !suggests_commas).then_some(mark);
+        self.table.options.decimal.or(shown.only()).or(from_table).or(usual).map(|decimal| decimal == mark)
+    }
+
+    /// The value of a number, or `None` if its mark leaves it in doubt.
+    #[inline]
+    pub fn settle(&self, value: f64, doubt: Option<Decimal>) -> Option<f64> {
+        match doubt {
+            Some(mark) => Some(if self.is_decimal(mark)? { value } else { (value * 1000.0).round() }),
+            None => Some(value),
+        }
+    }
+
+    fn doubtful(&self) -> impl Iterator<Item = Decimal> {
+        [Decimal::Point, Decimal::Comma].into_iter().filter(|&mark| self.column().doubtful.has(mark))
+    }
+
+    /// Whether every doubtful mark is a decimal mark.
+    pub fn is_as_stored(&self) -> bool {
+        self.doubtful().all(|mark| self.is_decimal(mark) == Some(true))
+    }
+
+    fn numbers(&self) -> Result<Converted<'a>, Error> {
+        let column = self.column();
+        let name = quoted(&self.table.names[self.index]);
+        if column.texts.is_empty()
+            && self.is_as_stored()
+            && self.markers.numbers.is_empty()
+            && self.rows.len() == column.values.len()
+        {
+            return Ok(Converted { values: Cow::Borrowed(&column.values), ..Converted::default() });
+        }
+        let is_missing: Vec<_> = column.texts.iter().map(|text| self.markers.is_missing_value(text)).collect();
+        let quantities: Vec<_> = column.texts.iter().map(|text| number::parse_quantity(text)).collect();
+        let has_bare_number = self.rows.iter().any(|&row| self.is_number(column.cell(row)));
+        let mut unit = None;
+        let mut values = Vec::with_capacity(self.rows.len());
+        for &row in self.rows {
+            let (value, doubt) = match column.cell(row) {
+                Cell::Empty => (f64::NAN, None),
+                Cell::Number(value, doubt) => (value, doubt),
+                Cell::Text(text) if is_missing[text] => (f64::NAN, None),
+                Cell::Text(text) => match quantities[text].filter(|_| !has_bare_number) {
+                    Some((number, own)) if own == *unit.get_or_insert(own) => (number.value, number.doubt()),
+                    Some(_) => return Err(self.stray(row, "in the unit of the cells above it")),
+                    None if number::is_infinite(&column.texts[text]) => return Err(self.stray(row, "a finite number")),
+                    None => return Err(self.stray(row, "a number")),
+                },
+            };
+            let value = self.settle(value, doubt).ok_or_else(|| {
+                let problem = "may have decimals or thousands; give --decimal comma or --decimal point";
+                self.table.cell_error(row, self.index, problem)
+            })?;
+            values.push(if self.markers.numbers.contains(&value) { f64::NAN } else { value });
+        }
+        let mut notes = Vec::new();
+        if self.table.options.decimal.is_none() && self.doubtful().any(|mark| self.is_decimal(mark) == Some(false)) {
+            notes.push(format!("read column {name} with a separator of thousands; --decimal overrides this"));
+        }
+        if unit == Some("%") {
+            // As a spreadsheet stores them, so that a workbook and its CSV export agree.
+            values.iter_mut().for_each(|value| *value = format!("{value}e-2").parse().unwrap_or(f64::NAN));
+            notes.push(format!("read the percentages of column {name} as fractions: 5% is 0.05"));
+        } else if let Some(unit) = unit {
+            notes.push(format!("read column {name} as numbers in {}", quoted(unit)));
+        }
+        Ok(Converted { values: values.into(), notes, ..Converted::default() })
+    }
+
+    /// Whether the cell is a number, and no marker of a missing one.
+    pub fn is_number(&self, cell: Cell) -> bool {
+        matches!(cell, Cell::Number(value, doubt) if !self.markers.numbers.contains(&self.settle(value, doubt).unwrap_or(value)))
+    }
+
+    fn dates(&self) -> Result<Converted<'a>, Error> {
+        let column = self.column();
+        let dates: Vec<_> = column.texts.iter().map(|text| date::parse_date(text)).collect();
+        let shown = dates.iter().flatten().find_map(|date| date.shows());
+        let order = self.table.options.dates.or(self.table.earlier_orders[self.index]).or(shown);
+        let is_doubtful = |&&row: &&usize| matches!(column.cell(row), Cell::Text(text) if dates[text].is_some_and(|date| date.day_first != date.month_first));
+        if let (None, Some(&row)) = (order, self.rows.iter().find(is_doubtful)) {
+            let problem = "may have the day or the month first; give --dates day-first or --dates month-first";
+            return Err(self.table.cell_error(row, self.index, problem));
+        }
+        let days: Vec<_> =
+            dates.iter().map(|date| date.and_then(|date| date.days(order.unwrap_or(DateOrder::DayFirst)))).collect();
+        let expected = match order {
+            Some(DateOrder::DayFirst) => "a date with the day first (see --dates)",
+            Some(DateOrder::MonthFirst) => "a date with the month first (see --dates)",
+            None => "a date",
+        };
+        Ok(Converted { order, ..self.look_up(&days, expected)? })
+    }
+
+    fn look_up(&self, by_text: &[Option<f64>], expected: &str) -> Result<Converted<'a>, Error> {
+        let column = self.column();
+        let value = |&row: &usize| match column.cell(row) {
+            Cell::Text(text) if self.markers.is_missing_value(&column.texts[text]) => Ok(f64::NAN),
+            Cell::Text(text) => by_text[text].ok_or_else(|| self.stray(row, expected)),
+            cell if self.is_number(cell) => Err(self.stray(row, expected)),
+            _ => Ok(f64::NAN),
+        };
+        Ok(Converted {
+            values: self.rows.iter().map(value).collect::<Result<Vec<_>, _>>()?.into(),
+            ..Converted::default()
+        })
+    }
+
+    /// The cell as a category, unless it is missing.
+    fn spelling(&self, cell: Cell) -> Option<String> {
+        match cell {
+            Cell::Number(value, doubt) if self.is_number(cell) => {
+                Some(number::spell(self.settle(value, doubt).unwrap_or(value)))
+            }
+            Cell::Text(text) => {
+                let text = &self.column().texts[text];
+                // Every program has its own case for these two.
+                let truth = ["true", "false"].into_iter().find(|word| word.eq_ignore_ascii_case(text));
+                (!self.markers.is_missing_category(text)).then(|| tidy(truth.unwrap_or(text)))
+            }
+            _ => None,
+        }
+    }
+
+    /// How often each of the column's texts occurs.
+    pub fn text_counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.column().texts.len()];
+        for &row in self.rows {
+            if let Cell::Text(text) = self.column().cell(row) {
+                counts[text] += 1;
+            }
+        }
+        counts
+    }
+
+    /// The sorted categories, each in its most frequent spelling, and the cells that have one.
+    pub fn levels(&self) -> (Vec<String>, usize) {
+        let texts = self.text_counts().into_iter().enumerate().map(|(text, count)| (Cell::Text(text), count));
+        let numbers = self.rows.iter().map(|&row| (self.column().cell(row), 1)).filter(|pair| self.is_number(pair.0));
+        let mut spellings: BTreeMap<(String, String), usize> = BTreeMap::new();
+        for (cell, count) in texts.filter(|pair| pair.1 > 0).chain(numbers) {
+            if let Some(spelling) = self.spelling(cell) {
+                *spellings.entry((key(&spelling), spelling)).or_default() += count;
+            }
+        }
+        let present = spellings.values().sum();
+        let mut spellings: Vec<_> = spellings.into_iter().collect();
+        spellings.sort_by(|a, b| a.0.0.cmp(&b.0.0).then(b.1.cmp(&a.1)));
+        spellings.dedup_by(|a, b| a.0.0 == b.0.0);
+        (spellings.into_iter().map(|((_, spelling), _)| spelling).collect(), present)
+    }
+
+    fn codes(&self, levels: &[String]) -> Converted<'a> {
+        let column = self.column();
+        let by_key: BTreeMap<_, _> = levels.iter().enumerate().map(|(code, level)| (key(level), code as f64)).collect();
+        // `None` for an unknown category.
+        let code = |cell| self.spelling(cell).map_or(Some(f64::NAN), |spelling| by_key.get(&key(&spelling)).copied());
+        let by_text: Vec<_> = (0..column.texts.len()).map(|text| code(Cell::Text(text))).collect();
+        let mut unknown = 0;
+        let value = |&row: &usize| {
+            let code = match column.cell(row) {
+                Cell::Text(text) => by_text[text],
+                other => code(other),
+            };
+            unknown += usize::from(code.is_none());
+            code.unwrap_or(f64::NAN)
+        };
+        let values = self.rows.iter().map(value).collect();
+        Converted { values, unknown, ..Converted::default() }
+    }
+}

@@ -1,0 +1,219 @@
+//! A table as read, before its columns have roles.
+
+use std::path::Path;
+
+use crate::cell::{key, tidy};
+use crate::column::{Column, Marks};
+use crate::error::quoted;
+use crate::limits::{MAX_CELLS, MAX_ROWS};
+use crate::rows::Rows;
+use crate::source::{Origin, Record, check_width};
+use crate::{DateOrder, Error, ReadOptions, Schema, names};
+
+/// Named columns of cells, from a file or from memory.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub(crate) name: String,
+    pub(crate) origin: Origin,
+    pub(crate) options: ReadOptions,
+    /// The header as written, or `None` without one.
+    pub(crate) header: Option<Vec<String>>,
+    pub(crate) names: Vec<String>,
+    pub(crate) columns: Vec<Column>,
+    /// The line of each row.
+    pub(crate) lines: Vec<usize>,
+    pub(crate) notes: Vec<String>,
+    /// The rows that a stream has already given out.
+    pub(crate) rows_before: usize,
+    /// The order of day and month that those rows showed, by column.
+    pub(crate) earlier_orders: Vec<Option<DateOrder>>,
+}
+
+/// The cells of one column in memory.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ColumnData {
+    /// Numbers, with NaN for a missing one.
+    Numbers(Vec<f64>),
+    /// Cells that are read as those of a CSV file are, so an empty one is missing.
+    Text(Vec<String>),
+}
+
+impl Table {
+    /// Reads delimited text, a workbook or Parquet, told apart by content. `-` is standard input.
+    pub fn read(path: &Path, options: &ReadOptions) -> Result<Self, Error> {
+        let mut rows = Rows::open(path, options, None)?;
+        let mut table = Self::with_header_of(&rows, options);
+        let mut record = Record::default();
+        while rows.read(&mut record)? {
+            table.push(&record);
+            table.check_size()?;
+        }
+        table.notes.extend(rows.notes());
+        Ok(table)
+    }
+
+    /// Takes named columns of equal length, and treats them as it would the same table in a file.
+    pub fn from_columns(columns: Vec<(String, ColumnData)>, options: &ReadOptions) -> Result<Self, Error> {
+        let (header, data): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
+        let mut table = Self::empty("the table".to_owned(), Origin::Columns, header, true, options);
+        check_width(data.len()).map_err(|problem| table.error(problem))?;
+        for (column, data) in table.columns.iter_mut().zip(data) {
+            match data {
+                ColumnData::Numbers(values) => values.into_iter().for_each(|value| column.push_number(value)),
+                ColumnData::Text(cells) => cells.iter().for_each(|cell| column.push(cell)),
+            }
+        }
+        let n_rows = table.columns.first().map_or(0, |column| column.values.len());
+        if let Some(odd) = table.columns.iter().position(|column| column.values.len() != n_rows) {
+            let (name, found) = (quoted(&table.names[odd]), table.columns[odd].values.len());
+            return Err(table.error(format!("column {name} has {found} rows, but the first has {n_rows}")));
+        }
+        table.lines = (1..=n_rows).collect();
+        table.check_size()?;
+        Ok(table)
+    }
+
+    /// The number of data rows.
+    pub fn n_rows(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// A distinct name for every column.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub(crate) fn with_header_of(rows: &Rows, options: &ReadOptions) -> Self {
+        Self::empty(rows.name.clone(), rows.origin, rows.header.clone(), rows.has_header, options)
+    }
+
+    fn empty(name: String, origin: Origin, header: Vec<String>, has_header: bool, options: &ReadOptions) -> Self {
+        let names = names::distinct(&header);
+        let renamed = header.iter().zip(&names).filter(|(cell, name)| !tidy(cell).is_empty() && tidy(cell) != **name);
+        Self {
+            name,
+            origin,
+            options: options.clone(),
+            columns: vec![Column::default(); header.len()],
+            earlier_orders: vec![None; header.len()],
+            notes: renamed
+                .map(|(cell, name)| format!("a further column {} is called {}", quoted(cell), quoted(name)))
+                .collect(),
+            header: has_header.then_some(header),
+            names,
+            lines: Vec::new(),
+            rows_before: 0,
+        }
+    }
+
+    pub(crate) fn push(&mut self, record: &Record) {
+        let mut cells = record.cells.iter();
+        for column in &mut self.columns {
+            column.push(cells.next().unwrap_or(""));
+        }
+        self.lines.push(record.line);
+    }
+
+    fn check_size(&self) -> Result<(), Error> {
+        if self.n_rows() > MAX_ROWS || self.n_rows() * self.columns.len() > MAX_CELLS {
+            return Err(
+                self.error(format!("it is over the limit of {MAX_ROWS} rows or {MAX_CELLS} cells; use a sample"))
+            );
+        }
+        Ok(())
+    }
+
+    pub(crate) fn shown_marks(&self) -> Marks {
+        self.columns.iter().fold(Marks::default(), |marks, column| marks.union(column.shown))
+    }
+
+    /// The column that the user means.
+    pub(crate) fn find(&self, wanted: &str) -> Result<usize, Error> {
+        let index = names::find(&self.names, wanted, "column").map_err(|problem| self.missing_column(problem))?;
+        if key(&self.names[index]) == key(wanted) {
+            self.check_unique(index)?;
+        }
+        Ok(index)
+    }
+
+    fn check_unique(&self, index: usize) -> Result<(), Error> {
+        let name = &self.names[index];
+        match self.header.iter().flatten().skip(index + 1).position(|cell| tidy(cell) == *name) {
+            Some(offset) => {
+                let (first, second) = (index + 1, index + offset + 2);
+                Err(self.error(format!("columns {first} and {second} are both called {}; rename one", quoted(name))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn missing_column(&self, problem: String) -> Error {
+        let advice = if self.header.is_none() {
+            ". The first row looks like data; if it holds names, give --header"
+        } else {
+            ""
+        };
+        self.error(problem + advice)
+    }
+
+    /// The columns of a model's inputs, followed by that of its target if asked for.
+    pub(crate) fn locate(&self, schema: &Schema, with_target: bool) -> Result<Vec<usize>, Error> {
+        let wanted: Vec<_> =
+            schema.inputs.iter().map(|input| &input.name).chain(with_target.then_some(&schema.target)).collect();
+        let names = match (schema.headerless_width, &self.header) {
+            (Some(width), None) => self.names_by_position(schema, width)?,
+            _ => self.names.clone(),
+        };
+        let keys: Vec<_> = names.iter().map(|name| key(name)).collect();
+        let is_known = |name: &String| wanted.contains(&name) || *name == schema.target;
+        let (mut found, mut absent) = (Vec::new(), Vec::new());
+        for &name in &wanted {
+            // `d` must not take the column of `D` when the model knows both.
+            let index = names::by_name(&names, &keys, name).map_err(|problem| self.error(problem))?;
+            match index.filter(|&index| names[index] == *name || !is_known(&names[index])) {
+                Some(index) => found.push(index),
+                None => absent.push(name),
+            }
+        }
+        if let Some(first) = absent.first() {
+            let listed: Vec<_> = absent.iter().take(10).map(|name| quoted(name)).collect();
+            let hint = names::hint(&names, first, "column");
+            return Err(self.missing_column(format!("the model needs the missing column {}{hint}", listed.join(", "))));
+        }
+        for &index in &found {
+            let is_renamed_too = |name: &&String| name.starts_with(&format!("{} (column_", self.names[index]));
+            if !wanted.iter().any(is_renamed_too) {
+                self.check_unique(index)?;
+            }
+        }
+        Ok(found)
+    }
+
+    /// A file without a header has the training file's columns, all but the target, or just the inputs.
+    fn names_by_position(&self, schema: &Schema, width: usize) -> Result<Vec<String>, Error> {
+        match self.columns.len() {
+            found if found == width => Ok(self.names.clone()),
+            found if found + 1 == width => Ok((0..width).map(names::positional).filter(|name| *name != schema.target).collect()),
+            found if found == schema.inputs.len() => Ok(schema.inputs.iter().map(|input| input.name.clone()).collect()),
+            found => Err(self.error(format!(
+                "it has {found} columns and no header; give the training table's {width} columns, with or without the target"
+            ))),
+        }
+    }
+
+    pub(crate) fn error(&self, problem: impl Into<String>) -> Error {
+        Error::table(&self.name, problem)
+    }
+
+    /// `problem` follows the cell's text, as in "is not a number".
+    pub(crate) fn cell_error(&self, row: usize, column: usize, problem: &str) -> Error {
+        let (number, line) = (self.rows_before + row + 1, self.lines[row]);
+        let place = match self.origin {
+            Origin::Text { .. } => format!("row {number} (line {line})"),
+            Origin::Sheet => format!("row {line} of the sheet"),
+            Origin::Columns => format!("row {number}"),
+        };
+        let problem = format!("{} {problem}", quoted(&self.columns[column].text(row)));
+        Error::Cell { table: self.name.clone(), place, column: self.names[column].chars().take(100).collect(), problem }
+    }
+}
