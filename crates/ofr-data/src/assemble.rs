@@ -105,7 +105,7 @@ impl Table {
     }
 
     pub(crate) fn cells<'a>(&'a self, index: usize, rows: &'a [usize], markers: &'a Markers) -> Cells<'a> {
-        Cells { table: self, index, rows, markers, table_marks: self.shown_marks(), other_cure: "" }
+        Cells { table: self, index, rows, markers, other_cure: "", is_target: false }
     }
 
     pub(crate) fn convert_like<'a>(
@@ -147,7 +147,7 @@ impl Table {
             return Err(self.error("it has a header but no rows"));
         }
         let all_rows = self.all_rows();
-        let mut cells = self.cells(index, &all_rows, markers);
+        let mut cells = Cells { is_target: true, ..self.cells(index, &all_rows, markers) };
         if cells.value_kind() != Some(ColumnKind::Number) {
             cells.other_cure = "; the target must be a column of numbers";
         }

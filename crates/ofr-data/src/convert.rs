@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::cell::{Markers, date, key, number, tidy};
-use crate::column::{Cell, Column, Marks};
+use crate::column::{Cell, Column};
 use crate::error::quoted;
 use crate::limits::MAX_MAGNITUDE;
 use crate::source::Origin;
@@ -18,10 +18,11 @@ pub(crate) struct Cells<'a> {
     /// Ascending.
     pub rows: &'a [usize],
     pub markers: &'a Markers,
-    /// The decimal marks that the whole table shows.
-    pub table_marks: Marks,
+
     /// What to suggest for a word among values, besides `--missing`.
     pub other_cure: &'static str,
+    /// An input may do without a value where the cell gives a range. A target may not.
+    pub is_target: bool,
 }
 
 /// One number for each row, NaN where there is none.
@@ -74,11 +75,14 @@ impl<'a> Cells<'a> {
     /// Whether `mark` in a number like `1,234` is the decimal mark, if anything tells.
     fn is_decimal(&self, mark: Decimal) -> Option<bool> {
         let (origin, shown) = (self.table.origin, self.column().shown);
-        if mark == Decimal::Point && !matches!(origin, Origin::Text { .. }) {
+        if mark == Decimal::Point && origin == Origin::Columns {
             return Some(true);
         }
-        let from_table = self.table_marks.only().filter(|_| shown.is_empty());
-        let suggests_commas = origin == Origin::Text { semicolons: true } && !self.table_marks.has(Decimal::Point);
+        let (in_table, semicolons) = (self.table.shown_marks, origin == Origin::Text { semicolons: true });
+        // One "1,5" in another column is too little to make 1.234 a thousand times as much.
+        let is_enough = |&shows: &Decimal| shown.is_empty() && (shows == mark || shows == Decimal::Point || semicolons);
+        let from_table = in_table.only().filter(is_enough);
+        let suggests_commas = (semicolons || in_table.has(Decimal::Comma)) && !in_table.has(Decimal::Point);
         let usual = (mark == Decimal::Point && !suggests_commas).then_some(mark);
         self.table.options.decimal.or(shown.only()).or(from_table).or(usual).map(|decimal| decimal == mark)
     }
@@ -114,7 +118,7 @@ impl<'a> Cells<'a> {
         let is_missing: Vec<_> = column.texts.iter().map(|text| self.markers.is_missing_value(text)).collect();
         let quantities: Vec<_> = column.texts.iter().map(|text| number::parse_quantity(text)).collect();
         let has_bare_number = self.rows.iter().any(|&row| self.is_number(column.cell(row)));
-        let mut unit = None;
+        let (mut unit, mut ranges) = (None, Vec::new());
         let mut values = Vec::with_capacity(self.rows.len());
         for &row in self.rows {
             let (value, doubt) = match column.cell(row) {
@@ -125,6 +129,10 @@ impl<'a> Cells<'a> {
                     Some((number, own)) if own == *unit.get_or_insert(own) => (number.value, number.doubt()),
                     Some(_) => return Err(self.stray(row, "in the unit of the cells above it")),
                     None if number::is_infinite(&column.texts[text]) => return Err(self.stray(row, "a finite number")),
+                    None if !self.is_target && number::is_range(&column.texts[text]) => {
+                        ranges.push(row);
+                        (f64::NAN, None)
+                    }
                     None => return Err(self.stray(row, "a number")),
                 },
             };
@@ -135,6 +143,9 @@ impl<'a> Cells<'a> {
             values.push(if self.markers.numbers.contains(&value) { f64::NAN } else { value });
         }
         let mut notes = Vec::new();
+        if let Some(&row) = ranges.first() {
+            notes.push(format!("took ranges such as {} in column {name} as missing", quoted(&column.text(row))));
+        }
         if self.table.options.decimal.is_none() && self.doubtful().any(|mark| self.is_decimal(mark) == Some(false)) {
             notes.push(format!("read column {name} with a separator of thousands; --decimal overrides this"));
         }

@@ -11,6 +11,8 @@ use crate::{ColumnKind, Error, Role, names};
 
 /// Up to this many categories are no identifier, as long as one of them repeats.
 const FEW_CATEGORIES: usize = 20;
+/// A counter may repeat, as when a plan is run again, if it counts at least this far.
+const FEWEST_RUNS: usize = 10;
 
 impl<'a> Cells<'a> {
     /// The kind of value that the column is meant to hold, or `None` for text. A column of values
@@ -116,11 +118,12 @@ impl<'a> Cells<'a> {
         let is_whole = || values.iter().all(|value| value.fract() == 0.0 && *value >= 0.0);
         match &self.table.header {
             Some(header) if header[self.index].trim().is_empty() => self.index == 0 && is_whole(),
-            Some(_) => {
-                let is_distinct =
-                    || values.iter().map(|&value| bits(value)).collect::<HashSet<_>>().len() == values.len();
-                self.has_counter_name() && is_whole() && is_distinct()
+            Some(_) if self.has_counter_name() && is_whole() => {
+                let distinct = values.iter().map(|&value| bits(value)).collect::<HashSet<_>>().len();
+                let numbers_runs = distinct >= FEWEST_RUNS && values.iter().all(|&value| value <= distinct as f64);
+                distinct == values.len() || numbers_runs
             }
+            Some(_) => false,
             None => {
                 let counts_from =
                     |start: usize| self.rows.iter().zip(values).all(|(row, &value)| value == (row + start) as f64);

@@ -62,6 +62,11 @@ fn is_blank(record: &Record) -> bool {
     record.trimmed().all(|cell| cell.is_empty() || is_rule(cell))
 }
 
+/// `""` on a line of its own, which is how a table of one column shows a missing value.
+fn is_empty_quotes(record: &Record) -> bool {
+    record.cells.len() == 1 && record.cells[0].is_empty()
+}
+
 impl Rows {
     pub fn open(path: &Path, options: &ReadOptions, model: Option<&Schema>) -> Result<Self, Error> {
         let name = if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() };
@@ -91,8 +96,8 @@ impl Rows {
         let (mut head, mut bytes) = (Vec::new(), 0);
         while head.len() < HEAD_ROWS && (bytes < HEAD_BYTES || head.len() < 8) && rows.read_record(&mut record)? {
             check_width(record.reach()).map_err(|problem| Error::table(&rows.name, problem))?;
-            let is_missing_value = record.cells.len() == 1
-                && head.last().is_some_and(|last: &Record| last.cells.len() == 1 && is_value(last.cell(0)));
+            let is_missing_value =
+                is_empty_quotes(&record) && head.last().is_some_and(|last: &Record| last.cells.len() == 1);
             if !is_blank(&record) || is_missing_value {
                 bytes += record.cells.as_slice().len() + 8 * record.cells.len();
                 head.push(record.clone());
@@ -154,7 +159,7 @@ impl Rows {
                 self.n_given += 1;
                 return Ok(true);
             }
-            if is_blank(record) && !(self.header.len() == 1 && record.cells.len() == 1) {
+            if is_blank(record) && !(self.header.len() == 1 && is_empty_quotes(record)) {
                 continue;
             }
             if self.repeats_header(record) || self.is_note(record) || self.is_closing_summary(record)? {

@@ -101,6 +101,7 @@ impl RowStream {
         if table.n_rows() == 0 {
             return Ok(None);
         }
+        table.gather_marks();
         let (rows, markers) = (table.all_rows(), table.markers_for(&self.schema));
         let converted = table.convert_like(&self.schema, &self.located, &rows, &markers)?;
         let inputs = matrix(&converted, rows.len());

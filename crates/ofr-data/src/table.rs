@@ -23,6 +23,8 @@ pub struct Table {
     /// The line of each row.
     pub(crate) lines: Vec<usize>,
     pub(crate) notes: Vec<String>,
+    /// The decimal marks that some cell leaves no doubt of.
+    pub(crate) shown_marks: Marks,
     /// The rows that a stream has already given out.
     pub(crate) rows_before: usize,
     /// The order of day and month that those rows showed, by column.
@@ -49,6 +51,7 @@ impl Table {
             table.check_size()?;
         }
         table.notes.extend(rows.notes());
+        table.gather_marks();
         Ok(table)
     }
 
@@ -69,6 +72,7 @@ impl Table {
             return Err(table.error(format!("column {name} has {found} rows, but the first has {n_rows}")));
         }
         table.lines = (1..=n_rows).collect();
+        table.gather_marks();
         table.check_size()?;
         Ok(table)
     }
@@ -103,6 +107,7 @@ impl Table {
             names,
             lines: Vec::new(),
             rows_before: 0,
+            shown_marks: Marks::default(),
         }
     }
 
@@ -123,24 +128,27 @@ impl Table {
         Ok(())
     }
 
-    pub(crate) fn shown_marks(&self) -> Marks {
-        self.columns.iter().fold(Marks::default(), |marks, column| marks.union(column.shown))
+    /// To be called once the rows are in.
+    pub(crate) fn gather_marks(&mut self) {
+        self.shown_marks = self.columns.iter().fold(Marks::default(), |marks, column| marks.union(column.shown));
     }
 
     /// The column that the user means.
     pub(crate) fn find(&self, wanted: &str) -> Result<usize, Error> {
         let index = names::find(&self.names, wanted, "column").map_err(|problem| self.missing_column(problem))?;
         if key(&self.names[index]) == key(wanted) {
-            self.check_unique(index)?;
+            self.check_unique(index, &[])?;
         }
         Ok(index)
     }
 
-    fn check_unique(&self, index: usize) -> Result<(), Error> {
+    /// Refuses a name that stands twice in the header, unless its twin is wanted too.
+    fn check_unique(&self, index: usize, wanted: &[&String]) -> Result<(), Error> {
         let name = &self.names[index];
-        match self.header.iter().flatten().skip(index + 1).position(|cell| tidy(cell) == *name) {
-            Some(offset) => {
-                let (first, second) = (index + 1, index + offset + 2);
+        let renamed = format!("{name} (column_");
+        match self.names.iter().position(|other| other.starts_with(&renamed) && !wanted.contains(&other)) {
+            Some(twin) => {
+                let (first, second) = (index + 1, twin + 1);
                 Err(self.error(format!("columns {first} and {second} are both called {}; rename one", quoted(name))))
             }
             None => Ok(()),
@@ -153,7 +161,7 @@ impl Table {
         } else {
             ""
         };
-        self.error(problem + advice)
+        self.error(self.notes.iter().fold(problem + advice, |text, note| format!("{text} ({note})")))
     }
 
     /// The columns of a model's inputs, followed by that of its target if asked for.
@@ -180,12 +188,7 @@ impl Table {
             let hint = names::hint(&names, first, "column");
             return Err(self.missing_column(format!("the model needs the missing column {}{hint}", listed.join(", "))));
         }
-        for &index in &found {
-            let is_renamed_too = |name: &&String| name.starts_with(&format!("{} (column_", self.names[index]));
-            if !wanted.iter().any(is_renamed_too) {
-                self.check_unique(index)?;
-            }
-        }
+        found.iter().try_for_each(|&index| self.check_unique(index, &wanted))?;
         Ok(found)
     }
 

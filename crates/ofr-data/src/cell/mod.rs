@@ -30,7 +30,11 @@ pub(crate) fn tidy(text: &str) -> String {
 
 /// What two names or categories share if they match.
 pub(crate) fn key(text: &str) -> String {
-    tidy(text).nfkc().collect::<String>().to_lowercase()
+    let mut key = tidy(text).nfkc().collect::<String>().to_lowercase();
+    if key.strip_suffix('.').is_some_and(|rest| rest.ends_with(char::is_alphabetic)) {
+        key.pop();
+    }
+    key
 }
 
 fn is_one_of(text: &str, spellings: &[&str]) -> bool {

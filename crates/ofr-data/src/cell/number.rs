@@ -134,6 +134,12 @@ pub(crate) fn parse_quantity(text: &str) -> Option<(Number, &str)> {
     Some((parse(digits.trim_end())?, unit))
 }
 
+/// Such as `422-528`.
+pub(crate) fn is_range(text: &str) -> bool {
+    let ends = text.split_once(['-', '\u{2013}']).and_then(|(low, high)| parse(low.trim()).zip(parse(high.trim())));
+    ends.is_some_and(|(low, high)| low.value < high.value)
+}
+
 pub(crate) fn is_infinite(text: &str) -> bool {
     let unsigned = text.trim_start_matches(['+', '-']);
     unsigned == "∞" || unsigned.eq_ignore_ascii_case("inf") || unsigned.eq_ignore_ascii_case("infinity")

@@ -11,7 +11,7 @@ use crate::limits::MAX_CELLS;
 use crate::names;
 
 /// A sheet with fewer rows of values may be a cover page.
-const ROWS_OF_A_TABLE: usize = 5;
+const ROWS_OF_A_TABLE: usize = 3;
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
@@ -113,7 +113,11 @@ impl Records for Sheet {
 
 fn text(data: &Data) -> String {
     match data {
-        Data::Float(value) => number::spell(*value),
+        Data::Float(value) => {
+            // A stored 1.234 is certain, unlike that text, and a fourth decimal says so.
+            let text = number::spell(*value);
+            if number::parse(&text).and_then(number::Number::doubt).is_some() { text + "0" } else { text }
+        }
         Data::DateTime(moment) => moment_text(moment),
         // OpenDocument writes a time of day as PT18H30M00S.
         Data::DurationIso(text) => text.replace(['P', 'T', 'S'], "").replace(['H', 'M'], ":"),
