@@ -146,19 +146,20 @@ impl Table {
         if self.n_rows() == 0 {
             return Err(self.error("it has a header but no rows"));
         }
-        let all_rows = self.all_rows();
-        let mut cells = Cells { is_target: true, ..self.cells(index, &all_rows, markers) };
+        let mut rows = self.all_rows();
+        let mut cells = Cells { is_target: true, ..self.cells(index, &rows, markers) };
         if cells.value_kind() != Some(ColumnKind::Number) {
             cells.other_cure = "; the target must be a column of numbers";
         }
         let converted = cells.convert(&ColumnKind::Number)?;
         cells.check_magnitude(&converted.values)?;
-        let (rows, values): (Vec<_>, Vec<_>) =
-            converted.values.iter().copied().enumerate().filter(|pair| !pair.1.is_nan()).unzip();
+        let (notes, mut values) = (converted.notes, converted.values.into_owned());
+        rows.retain(|&row| !values[row].is_nan());
+        values.retain(|value| !value.is_nan());
         if rows.is_empty() {
             return Err(self.error(format!("no row has a value in the target column {}", quoted(&self.names[index]))));
         }
-        Ok(Outcome { rows, values, notes: converted.notes })
+        Ok(Outcome { rows, values, notes })
     }
 
     fn no_parts<'a>(&self) -> Parts<'a> {

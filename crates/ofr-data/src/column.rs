@@ -97,7 +97,7 @@ impl Column {
     }
 
     #[inline]
-    fn push_parsed(&mut self, number: number::Number) {
+    pub fn push_parsed(&mut self, number: number::Number) {
         self.note(number.mark);
         self.store(number.value, number.doubt().map_or(Form::Number, Form::Doubtful));
     }

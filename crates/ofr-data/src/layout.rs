@@ -137,6 +137,11 @@ impl<'a> Body<'a> {
             self.markers.is_word(row.cell(column))
                 && self.rows.iter().any(|other| other.cell(column) == row.cell(column))
         });
-        self.words(row) > self.values(row) && !has_measurement && !has_category
+        // One word alone is more likely a slip in the first row of data.
+        let is_symbol = |cell: &str| {
+            self.markers.is_word(cell) && (cell.chars().count() <= 2 || cell.contains(['(', '[', '/', '°']))
+        };
+        let is_likely = self.words(row) > 1 || cells().any(is_symbol) || row.filled().count() > 1;
+        is_likely && self.words(row) > self.values(row) && !has_measurement && !has_category
     }
 }

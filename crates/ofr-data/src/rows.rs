@@ -173,6 +173,14 @@ impl Rows {
         Ok(false)
     }
 
+    /// The line of the next row, if it was quick to read as plain `numbers`. Otherwise use `read`.
+    pub fn read_numbers(&mut self, numbers: &mut Vec<number::Number>) -> Option<usize> {
+        if !self.queue.is_empty() || self.header.is_empty() || self.value_columns.len() < self.header.len() {
+            return None;
+        }
+        self.records.read_numbers(self.header.len(), numbers).inspect(|_| self.n_given += 1)
+    }
+
     /// What was skipped or assumed so far.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = self.notes.clone();
@@ -215,10 +223,13 @@ impl Rows {
 
     fn is_note(&self, record: &Record) -> bool {
         let first = record.cell(0);
-        let stands_alone = self.header.len() > 1 && record.reach() == 1 && self.value_columns.first() == Some(&0);
+        let stands_alone = self.header.len() > 2 && record.reach() == 1 && self.value_columns.first() == Some(&0);
+        let is_footer = self.header.len() == 2 && record.reach() == 1 && first.contains(':');
         let is_misshapen = record.cells.len() < self.header.len() || record.reach() > self.full_width;
         let is_comment = first.starts_with('#') && !self.value_columns.is_empty();
-        (stands_alone || is_misshapen || is_comment) && !self.has_values(record) && self.markers.is_word(first)
+        (stands_alone || is_footer || is_misshapen || is_comment)
+            && !self.has_values(record)
+            && self.markers.is_word(first)
     }
 
     fn summary_label(&self, record: &Record) -> Option<String> {

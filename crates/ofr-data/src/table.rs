@@ -45,9 +45,16 @@ impl Table {
     pub fn read(path: &Path, options: &ReadOptions) -> Result<Self, Error> {
         let mut rows = Rows::open(path, options, None)?;
         let mut table = Self::with_header_of(&rows, options);
-        let mut record = Record::default();
-        while rows.read(&mut record)? {
-            table.push(&record);
+        let (mut record, mut numbers) = (Record::default(), Vec::new());
+        loop {
+            if let Some(line) = rows.read_numbers(&mut numbers) {
+                table.columns.iter_mut().zip(&numbers).for_each(|(column, &number)| column.push_parsed(number));
+                table.lines.push(line);
+            } else if rows.read(&mut record)? {
+                table.push(&record);
+            } else {
+                break;
+            }
             table.check_size()?;
         }
         table.notes.extend(rows.notes());

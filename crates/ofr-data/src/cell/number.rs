@@ -35,15 +35,29 @@ pub(crate) fn parse(text: &str) -> Option<Number> {
 #[inline]
 pub(crate) fn parse_plain(bytes: &[u8]) -> Option<Number> {
     let value = fast_float2::parse::<f64, _>(bytes).ok().filter(|value| value.is_finite())?;
+    Some(Number { value: value + 0.0, mark: point_mark(bytes) })
+}
+
+/// Reads the plain number that `bytes` starts with, and gives its length. Once a column is known
+/// to show points, only a doubtful one is looked for.
+#[inline]
+pub(crate) fn parse_start(bytes: &[u8], shows_points: bool) -> Option<(Number, usize)> {
+    let (value, length) = fast_float2::parse_partial::<f64, _>(bytes).ok().filter(|found| found.0.is_finite())?;
+    let text = &bytes[..length];
+    let mark = if shows_points && !matches!(text, [.., b'.', _, _, _]) { Mark::Nothing } else { point_mark(text) };
+    Some((Number { value: value + 0.0, mark }, length))
+}
+
+#[inline]
+fn point_mark(bytes: &[u8]) -> Mark {
     let digits = if matches!(bytes[0], b'-' | b'+') { &bytes[1..] } else { bytes };
-    let mark = match digits.iter().position(|&byte| byte == b'.') {
+    match digits.iter().position(|&byte| byte == b'.') {
         None => Mark::Nothing,
         Some(point @ 1..=3) if digits.len() == point + 4 && digits[0] != b'0' && all_digits(&digits[point + 1..]) => {
             Mark::Doubtful(Decimal::Point)
         }
         Some(_) => Mark::Shows(Decimal::Point),
-    };
-    Some(Number { value: value + 0.0, mark })
+    }
 }
 
 fn all_digits(bytes: &[u8]) -> bool {

@@ -12,6 +12,7 @@ use std::path::Path;
 
 use csv::StringRecord;
 
+use crate::cell::number::Number;
 use crate::cell::trim;
 use crate::limits::MAX_COLUMNS;
 use crate::{Error, ReadOptions};
@@ -49,6 +50,12 @@ impl Record {
 pub(crate) trait Records: Send {
     /// Overwrites `record` with the next one. False at the end.
     fn read(&mut self, record: &mut Record) -> Result<bool, String>;
+
+    /// A short cut past the splitting of cells: if the next record is at hand and is exactly
+    /// `width` plain numbers, puts them in `numbers` and gives its line. Otherwise reads nothing.
+    fn read_numbers(&mut self, _width: usize, _numbers: &mut Vec<Number>) -> Option<usize> {
+        None
+    }
 }
 
 /// Where a table came from, as far as that bears on its numbers and on messages.

@@ -1,13 +1,14 @@
 //! Delimited text.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{HEAD_BYTES, Origin, Record, Records, Source, separator};
-use crate::Separator;
+use crate::cell::number::{self, Mark, Number};
 use crate::limits::MAX_ROW_BYTES;
+use crate::{Decimal, Separator};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
@@ -34,8 +35,12 @@ pub(super) fn open(head: Vec<u8>, rest: Box<dyn Read + Send>, chosen: Option<Sep
 }
 
 pub(super) struct TextRecords<R> {
-    reader: csv::Reader<Lines<io::Chain<R, &'static [u8]>>>,
+    reader: csv::Reader<LineByLine<Lines<io::Chain<R, &'static [u8]>>>>,
+    delimiter: u8,
     spaces: bool,
+    /// The lines that `read_numbers` took, which `csv` has not counted.
+    bypassed: usize,
+    shows_points: Vec<bool>,
 }
 
 impl<R: Read> TextRecords<R> {
@@ -47,21 +52,26 @@ impl<R: Read> TextRecords<R> {
         let lines = Lines { text: text.chain(&b"\n"[..]), spaces, after_return: false, in_row: 0, ended: false };
         let mut builder = csv::ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).flexible(true).buffer_capacity(BUFFER_BYTES);
-        Self { reader: builder.from_reader(lines), spaces }
+        let reader = builder.from_reader(LineByLine(BufReader::with_capacity(BUFFER_BYTES, lines)));
+        Self { reader, delimiter, spaces, bypassed: 0, shows_points: Vec::new() }
+    }
+
+    fn line(&self) -> usize {
+        self.reader.position().line() as usize + self.bypassed
     }
 }
 
 impl<R: Read + Send> Records for TextRecords<R> {
     fn read(&mut self, record: &mut Record) -> Result<bool, String> {
-        let before = self.reader.position().line() as usize;
-        self.reader.get_mut().in_row = 0;
+        let before = self.line();
+        self.reader.get_mut().0.get_mut().in_row = 0;
         if !self.reader.read_record(&mut record.cells).map_err(|cause| format!("line {before}: {cause}"))? {
             return Ok(false);
         }
-        let after = self.reader.position().line() as usize;
+        let after = self.line();
         let inner_breaks = || record.cells.as_slice().matches('\n').count();
         // Every line ends in a line feed, so only an open quote runs into the end of the file.
-        if self.reader.get_ref().ended {
+        if self.reader.get_ref().0.get_ref().ended {
             return Err(format!("a quote (\") opens on line {} and never closes", after - inner_breaks()));
         }
         record.line = if after == before + 1 { before } else { after - 1 - inner_breaks() };
@@ -69,6 +79,43 @@ impl<R: Read + Send> Records for TextRecords<R> {
             record.cells = record.cells.iter().filter(|cell| !cell.is_empty()).collect();
         }
         Ok(true)
+    }
+
+    fn read_numbers(&mut self, width: usize, numbers: &mut Vec<Number>) -> Option<usize> {
+        if b"+-.".contains(&self.delimiter) {
+            return None;
+        }
+        let line = self.line();
+        let text = &mut self.reader.get_mut().0;
+        let (bytes, mut at) = (text.buffer(), 0);
+        numbers.clear();
+        self.shows_points.resize(width, false);
+        for (column, &shows_points) in self.shows_points.iter().enumerate() {
+            let (number, length) = number::parse_start(&bytes[at..], shows_points)?;
+            let end = if column + 1 == width { b'\n' } else { self.delimiter };
+            bytes.get(at + length).filter(|&&byte| byte == end)?;
+            at += length + 1;
+            numbers.push(number);
+        }
+        for (shows_points, number) in self.shows_points.iter_mut().zip(numbers) {
+            *shows_points |= number.mark == Mark::Shows(Decimal::Point);
+        }
+        text.consume(at);
+        self.bypassed += 1;
+        Some(line)
+    }
+}
+
+/// Gives out at most one line at a time, so that `csv` never holds text beyond its record.
+struct LineByLine<R>(BufReader<R>);
+
+impl<R: Read> Read for LineByLine<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let bytes = self.0.fill_buf()?;
+        let count = memchr::memchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1).min(buffer.len());
+        buffer[..count].copy_from_slice(&bytes[..count]);
+        self.0.consume(count);
+        Ok(count)
     }
 }
 

@@ -153,3 +153,25 @@ fn public_files() {
         assert_eq!(stream.map(|chunk| chunk.unwrap().n_rows()).sum::<usize>(), table.n_rows(), "{name}");
     }
 }
+
+#[test]
+fn a_long_file_of_numbers_reads_as_it_does_in_quotes() {
+    let cell = |i: usize| match i % 701 {
+        0 => "NA".to_owned(),
+        _ => format!("{:.*}", i % 5, (i * 37 % 4001) as f64 / 7.0 - 200.0),
+    };
+    let text = |quote: &str| {
+        let row = |i: usize| {
+            format!(
+                "{quote}{}{quote},{quote}{}{quote}\r\n{}",
+                cell(2 * i),
+                cell(2 * i + 1),
+                "\r\n".repeat(usize::from(i == 5000))
+            )
+        };
+        format!("a,y\r\n{}", (0..9000).map(row).collect::<String>())
+    };
+    let (plain, quoted) = (dataset(text("")), dataset(text("\"")));
+    assert_eq!((shown(&plain.inputs), plain.target), (shown(&quoted.inputs), quoted.target));
+    assert_refused(read_with(text("") + "1,2x\r\n", &ReadOptions::default()), &["row 9001 (line 9003)"]);
+}
