@@ -240,5 +240,9 @@ impl Table {
 
 pub(crate) fn matrix(columns: &[Converted], n_rows: usize) -> Array2<f64> {
     let columns: Vec<&[f64]> = columns.iter().map(|column| &*column.values).collect();
-    Array2::from_shape_fn((n_rows, columns.len()), |(row, column)| columns[column][row])
+    let mut cells = Vec::with_capacity(n_rows * columns.len());
+    for row in 0..n_rows {
+        cells.extend(columns.iter().map(|column| column[row]));
+    }
+    Array2::from_shape_vec((n_rows, columns.len()), cells).expect("there is a cell for each row and column")
 }

@@ -42,15 +42,18 @@ pub(crate) fn parse_plain(bytes: &[u8]) -> Option<Number> {
 /// to show points, only a doubtful one is looked for.
 #[inline]
 pub(crate) fn parse_start(bytes: &[u8], shows_points: bool) -> Option<(Number, usize)> {
-    let (value, length) = fast_float2::parse_partial::<f64, _>(bytes).ok().filter(|found| found.0.is_finite())?;
-    let text = &bytes[..length];
+    // Signs follow no pattern, so this one is taken without a branch.
+    let sign = usize::from(*bytes.first()? == b'-');
+    let digits = Some(&bytes[sign..]).filter(|digits| digits.first().is_some_and(u8::is_ascii_digit))?;
+    let (size, length) = fast_float2::parse_partial::<f64, _>(digits).ok().filter(|found| found.0.is_finite())?;
+    let (value, text) = (f64::from_bits(size.to_bits() | (sign as u64) << 63), &digits[..length]);
     let mark = if shows_points && !matches!(text, [.., b'.', _, _, _]) { Mark::Nothing } else { point_mark(text) };
-    Some((Number { value: value + 0.0, mark }, length))
+    Some((Number { value: value + 0.0, mark }, sign + length))
 }
 
 #[inline]
 fn point_mark(bytes: &[u8]) -> Mark {
-    let digits = if matches!(bytes[0], b'-' | b'+') { &bytes[1..] } else { bytes };
+    let digits = &bytes[usize::from(matches!(bytes[0], b'-' | b'+'))..];
     match digits.iter().position(|&byte| byte == b'.') {
         None => Mark::Nothing,
         Some(point @ 1..=3) if digits.len() == point + 4 && digits[0] != b'0' && all_digits(&digits[point + 1..]) => {

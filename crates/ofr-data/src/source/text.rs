@@ -35,7 +35,7 @@ pub(super) fn open(head: Vec<u8>, rest: Box<dyn Read + Send>, chosen: Option<Sep
 }
 
 pub(super) struct TextRecords<R> {
-    reader: csv::Reader<LineByLine<Lines<io::Chain<R, &'static [u8]>>>>,
+    reader: csv::Reader<LineByLine<Lines<R>>>,
     delimiter: u8,
     spaces: bool,
     /// The lines that `read_numbers` took, which `csv` has not counted.
@@ -121,7 +121,8 @@ impl<R: Read> Read for LineByLine<R> {
 
 /// Ends every line in one line feed, since `csv` counts only those, and bounds a row's length.
 struct Lines<R> {
-    text: R,
+    /// With a last line feed, in case the file has none.
+    text: io::Chain<R, &'static [u8]>,
     spaces: bool,
     after_return: bool,
     in_row: usize,
@@ -137,7 +138,7 @@ impl<R: Read> Read for Lines<R> {
         let count = self.text.read(buffer)?;
         self.ended = count == 0;
         self.in_row += count;
-        if !self.spaces && !self.after_return && !buffer[..count].contains(&b'\r') {
+        if !self.spaces && !self.after_return && memchr::memchr(b'\r', &buffer[..count]).is_none() {
             return Ok(count);
         }
         let mut kept = 0;
