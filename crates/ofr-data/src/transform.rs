@@ -1,1 +1,131 @@
-//! Column transforms.
+//! Column transforms: how one cell becomes a network's inputs, and how its output becomes the target again.
+//!
+//! They are fitted on the values that the caller passes, which should be the training rows', and work in f64, so a
+//! large offset is gone before anything is narrowed.
+
+mod category;
+mod number;
+mod target;
+
+use serde::{Deserialize, Serialize};
+
+pub use category::CategoryTransform;
+pub use number::{NumberStyle, NumberTransform, Scaling};
+pub use target::TargetTransform;
+
+/// Turns one column's value into one or more features.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ColumnTransform {
+    /// For numbers, dates and times.
+    Number(NumberTransform),
+    /// For category codes.
+    Category(CategoryTransform),
+}
+
+impl ColumnTransform {
+    /// How many features it writes.
+    pub fn n_features(&self) -> usize {
+        match self {
+            Self::Number(number) => number.n_features(),
+            Self::Category(category) => category.n_features(),
+        }
+    }
+
+    /// Writes the features of `value` (NaN if missing) to `out`, which has room for exactly [`Self::n_features`].
+    /// They are finite whatever the value.
+    #[inline]
+    pub fn write(&self, value: f64, out: &mut [f32]) {
+        match self {
+            Self::Number(number) => number.write(value, out),
+            Self::Category(category) => category.write(value, out),
+        }
+    }
+}
+
+/// The mean and the population deviation. Equal values give exactly that value and 0.
+pub fn mean_and_deviation(values: &[f64]) -> (f64, f64) {
+    let Some(&first) = values.first() else { return (0.0, 0.0) };
+    let n_values = values.len() as f64;
+    let mean = first + values.iter().map(|value| value - first).sum::<f64>() / n_values;
+    (mean, (values.iter().map(|value| (value - mean) * (value - mean) / n_values).sum::<f64>()).sqrt())
+}
+
+/// The lowest and the highest value that is not NaN.
+pub fn extremes(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn features(transform: &ColumnTransform, value: f64) -> Vec<f32> {
+        let mut out = vec![f32::NAN; transform.n_features()];
+        transform.write(value, &mut out);
+        out
+    }
+
+    fn number(values: &[f64], scaling: Scaling, log: bool, n_ramps: usize) -> ColumnTransform {
+        ColumnTransform::Number(NumberTransform::fit(values, NumberStyle { scaling, log, n_ramps }))
+    }
+
+    #[test]
+    fn standardization_uses_the_population_deviation_and_survives_an_offset() {
+        let values = [2.0, 4.0, 4.0, 4.0, 5.0, 5.0, 7.0, 9.0].map(|value| value + 1.7e9);
+        assert_eq!(features(&number(&values, Scaling::Standard, false, 0), 1.7e9 + 9.0), [2.0]);
+    }
+
+    #[test]
+    fn a_column_that_was_constant_never_moves_its_feature() {
+        for scaling in [Scaling::Standard, Scaling::Robust] {
+            assert_eq!(features(&number(&[14.62; 1000], scaling, true, 8), 99.0), [0.0]);
+        }
+    }
+
+    #[test]
+    fn ramps_rise_between_quantiles_and_a_missing_value_is_flagged() {
+        let transform = number(&[0.0, 1.0, 2.0, f64::NAN, 3.0, 4.0], Scaling::Robust, false, 2);
+        assert_eq!(features(&transform, 3.0), [(0.5 / (1.0_f64 + 0.25 / 9.0).sqrt()) as f32, 1.0, 0.5, 0.0]);
+        assert_eq!(features(&transform, f64::NAN), [0.0, 1.0, 0.0, 1.0]);
+    }
+
+    #[test]
+    fn an_unknown_category_is_the_mix_of_the_known_ones() {
+        let transform = ColumnTransform::Category(CategoryTransform::fit(&[0.0, 0.0, 0.0, 2.0], &[0.0; 4], 3));
+        assert_eq!(features(&transform, 2.0), [0.0, 1.0]);
+        assert_eq!(features(&transform, f64::NAN), [0.75, 0.25]);
+        assert_eq!(features(&transform, 1.0), [0.75, 0.25]);
+    }
+
+    #[test]
+    fn many_categories_carry_their_effect_only_where_it_is_real() {
+        let codes: Vec<f64> = (0..2000).map(|row| f64::from(row % 200)).collect();
+        let effect = |target: &[f64]| CategoryTransform::fit(&codes, target, 200).effects[199];
+        assert!(effect(&codes) > 1.6);
+        assert_eq!(effect(&(0..2000).map(|row| f64::from(row / 200)).collect::<Vec<_>>()), 0.0);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(0), ..Default::default() })]
+
+        #[test]
+        fn any_value_gives_finite_features(
+            values in prop::collection::vec(prop_oneof![-1e100..1e100, 0.0..1e-310, 1.0..2.0, Just(f64::NAN)], 1..20),
+            value: f64,
+            log: bool,
+            scaling in prop::sample::select(vec![Scaling::Raw, Scaling::Standard, Scaling::Robust]),
+        ) {
+            prop_assert!(features(&number(&values, scaling, log, 4), value).iter().all(|feature| feature.is_finite()));
+        }
+
+        #[test]
+        fn the_target_comes_back(values in prop::collection::vec(-50.0..50.0, 2..20), bend in 0.0..1.0) {
+            let transform = TargetTransform::standard(&values, bend);
+            for value in values {
+                prop_assert!((transform.inverse(transform.forward(value)) - value).abs() < 1e-3);
+            }
+        }
+    }
+}

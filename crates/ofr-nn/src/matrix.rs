@@ -1,0 +1,147 @@
+//! The one storage type of the kernels: a row-major matrix whose rows are whole, aligned vectors.
+
+use fearless_simd::{f32x4, f32x16, prelude::*};
+
+/// Values in a [`Block`], on every instruction set.
+pub const LANES: usize = 16;
+
+/// One cache line of a row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct Block(pub [f32; LANES]);
+
+impl Block {
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> f32x16<S> {
+        f32x16::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, value: f32x16<S>) {
+        value.store_array(&mut self.0);
+    }
+}
+
+/// Rows are padded to whole blocks, so no kernel has a tail case along a row.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Matrix {
+    pub blocks: Vec<Block>,
+    pub n_rows: usize,
+    pub n_columns: usize,
+    /// Blocks from one row to the next.
+    pub stride: usize,
+}
+
+impl Matrix {
+    /// The stride is odd, so that a walk down a column spreads over all the sets of the cache.
+    pub fn zeros(n_rows: usize, n_columns: usize) -> Self {
+        let stride = n_columns.div_ceil(LANES) | 1;
+        Self { blocks: vec![Block::default(); n_rows * stride], n_rows, n_columns, stride }
+    }
+
+    pub fn from_fn(n_rows: usize, n_columns: usize, mut value: impl FnMut(usize, usize) -> f32) -> Self {
+        let mut matrix = Self::zeros(n_rows, n_columns);
+        for row in 0..n_rows {
+            matrix.row_mut(row).iter_mut().enumerate().for_each(|(column, cell)| *cell = value(row, column));
+        }
+        matrix
+    }
+
+    pub fn zeros_like(&self) -> Self {
+        Self::zeros(self.n_rows, self.n_columns)
+    }
+
+    /// Blocks that hold a row's values.
+    #[inline(always)]
+    pub fn width(&self) -> usize {
+        self.n_columns.div_ceil(LANES)
+    }
+
+    #[inline(always)]
+    pub fn row_blocks(&self, row: usize) -> &[Block] {
+        &self.blocks[row * self.stride..][..self.width()]
+    }
+
+    #[inline(always)]
+    pub fn row_blocks_mut(&mut self, row: usize) -> &mut [Block] {
+        let width = self.width();
+        &mut self.blocks[row * self.stride..][..width]
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.values()[row * self.stride * LANES..][..self.n_columns]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [f32] {
+        &mut bytemuck::cast_slice_mut(&mut self.blocks)[row * self.stride * LANES..][..self.n_columns]
+    }
+
+    /// Every value, padding included.
+    #[inline(always)]
+    pub fn values(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.blocks)
+    }
+
+    /// Writes the transpose of the top left `n_rows` by `n_columns` into `out`. It works in squares, so the padding of
+    /// `out` may receive copies of the last row.
+    #[inline(never)]
+    pub fn transpose_into<S: Simd>(&self, simd: S, n_rows: usize, n_columns: usize, out: &mut Matrix) {
+        simd.vectorize(
+            #[inline(always)]
+            || match S::f32s::LEN {
+                LANES => self.transpose_squares::<S, f32x16<S>, 16>(simd, n_rows, n_columns, out),
+                // AVX2 shuffles across its two halves slowly.
+                _ => self.transpose_squares::<S, f32x4<S>, 4>(simd, n_rows, n_columns, out),
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn transpose_squares<S: Simd, V: SimdBase<S, Element = f32>, const N: usize>(
+        &self,
+        simd: S,
+        n_rows: usize,
+        n_columns: usize,
+        out: &mut Matrix,
+    ) {
+        let (source, source_stride) = (self.values().as_chunks::<N>().0, self.stride * (LANES / N));
+        let target_stride = out.stride * (LANES / N);
+        let target = bytemuck::cast_slice_mut::<_, f32>(&mut out.blocks).as_chunks_mut::<N>().0;
+        let across = n_columns.div_ceil(N);
+        for down in 0..n_rows.div_ceil(N) {
+            let mut rows = [source; N];
+            for (offset, row) in rows.iter_mut().enumerate() {
+                *row = &source[(down * N + offset).min(n_rows - 1) * source_stride..][..across];
+            }
+            for right in 0..across {
+                let mut square = [V::splat(simd, 0.0); N];
+                for (vector, row) in square.iter_mut().zip(rows) {
+                    *vector = V::from_slice(simd, &row[right]);
+                }
+                for _ in 0..N.ilog2() {
+                    let before = square;
+                    for pair in 0..N / 2 {
+                        (square[2 * pair], square[2 * pair + 1]) = before[pair].interleave(before[pair + N / 2]);
+                    }
+                }
+                for (offset, vector) in square.iter().enumerate() {
+                    if right * N + offset < n_columns {
+                        vector.store_slice(&mut target[(right * N + offset) * target_stride + down]);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The sum of the products of two rows of blocks.
+#[inline(always)]
+pub fn dot<S: Simd>(simd: S, left: &[Block], right: &[Block]) -> f32 {
+    let mut sum = f32x16::splat(simd, 0.0);
+    for (left, right) in left.iter().zip(right) {
+        sum = left.load(simd).mul_add_precise(right.load(simd), sum);
+    }
+    sum.reduce_sum()
+}

@@ -1,0 +1,164 @@
+//! The training loop.
+
+use fearless_simd::{Level, dispatch, prelude::*};
+use rand::{SeedableRng, seq::SliceRandom};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::{Distribution, StandardNormal};
+
+use crate::matrix::Matrix;
+use crate::optimizer::Optimizer;
+use crate::pass::Pass;
+use crate::stopping::EarlyStopping;
+use crate::{Error, Examples, Init, Keep, Mlp, Recipe};
+
+const STEPS_PER_STOP_TEST: usize = 8;
+
+/// One training of one network, on the calling thread.
+pub struct Training<'a> {
+    recipe: &'a Recipe,
+    examples: &'a Examples,
+    validation: Option<&'a Examples>,
+    seed: u64,
+    last_step: usize,
+    should_stop: &'a dyn Fn() -> bool,
+    pub(crate) level: Level,
+}
+
+/// The outcome of a [`Training`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trained {
+    /// The network with the weights that the recipe keeps.
+    pub network: Mlp,
+    /// Passes made over the rows.
+    pub epochs: f64,
+    /// The step after which those weights were taken.
+    pub kept_step: usize,
+    /// Whether the caller's stop test cut the training short.
+    pub was_stopped: bool,
+}
+
+impl<'a> Training<'a> {
+    /// A training with seed 0 and no validation rows.
+    pub fn new(recipe: &'a Recipe, examples: &'a Examples) -> Self {
+        let (last_step, level) = (usize::MAX, Level::new());
+        Self { recipe, examples, validation: None, seed: 0, last_step, should_stop: &|| false, level }
+    }
+
+    /// Rows for early stopping and for choosing the weights to keep.
+    pub fn validation(self, examples: &'a Examples) -> Self {
+        Self { validation: Some(examples), ..self }
+    }
+
+    /// The seed of the first weights and of the shuffles.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Ends after this step without changing the schedule, to repeat an early stop where there are no validation rows.
+    pub fn last_step(self, last_step: usize) -> Self {
+        Self { last_step, ..self }
+    }
+
+    /// Asks `should_stop` every few steps, and ends with the weights so far once it says so.
+    pub fn stop_when(self, should_stop: &'a dyn Fn() -> bool) -> Self {
+        Self { should_stop, ..self }
+    }
+
+    /// Trains.
+    pub fn run(&self) -> Result<Trained, Error> {
+        self.recipe.validate(self.examples.n_inputs())?;
+        for examples in [Some(self.examples), self.validation].into_iter().flatten() {
+            if examples.n_rows() == 0 || examples.n_inputs() == 0 {
+                return Err(Error::Shape("examples need at least one row and one input"));
+            }
+            if examples.n_inputs() != self.examples.n_inputs() {
+                return Err(Error::Shape("the validation rows have another number of inputs than the training rows"));
+            }
+        }
+        dispatch!(self.level, simd => self.run_with(simd))
+    }
+
+    #[inline(always)]
+    fn run_with<S: Simd>(&self, simd: S) -> Result<Trained, Error> {
+        let Self { recipe, examples, .. } = *self;
+        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+        let mut weights = initial_weights(recipe, examples.n_inputs(), &mut rng);
+        let mut average = (recipe.averaging > 0.0).then(|| weights.clone());
+        let mut best = (recipe.keep == Keep::Best && self.validation.is_some()).then(|| (weights.clone(), 0));
+        let mut optimizer = Optimizer::new(recipe, &weights);
+        let mut pass = Pass::new(&weights, recipe.activation, recipe.batch_size);
+        let mut stopping = EarlyStopping::new(recipe.patience);
+        let mut order: Vec<u32> = (0..examples.n_rows() as u32).collect();
+        let validation_rows: Vec<u32> = (0..self.validation.map_or(0, Examples::n_rows) as u32).collect();
+        let steps_per_epoch = order.len().div_ceil(recipe.batch_size);
+        let (n_steps, steps_per_check) = recipe.length.in_steps(steps_per_epoch);
+        let last_step = n_steps.min(self.last_step);
+
+        let mut step = 0;
+        let mut was_stopped;
+        'training: loop {
+            order.shuffle(&mut rng);
+            for batch in order.chunks(recipe.batch_size) {
+                step += 1;
+                was_stopped = step % STEPS_PER_STOP_TEST == 0 && (self.should_stop)();
+                let is_last = step >= last_step || was_stopped;
+                optimizer.begin_step(recipe.schedule.factor(step, n_steps));
+                pass.forward(simd, &weights, examples, batch);
+                pass.backward(simd, &mut weights, recipe.loss, &mut optimizer);
+                if let Some(average) = &mut average {
+                    blend(simd, average, &weights, (1.0 / (1.0 + recipe.averaging * (step - 1) as f64)) as f32);
+                }
+                if let Some(validation) = self.validation.filter(|_| step % steps_per_check == 0 || is_last) {
+                    let current = average.as_ref().unwrap_or(&weights);
+                    let mut loss = 0.0;
+                    for rows in validation_rows.chunks(recipe.batch_size) {
+                        pass.forward(simd, current, validation, rows);
+                        loss += pass.loss(recipe.validation_loss);
+                    }
+                    if !loss.is_finite() {
+                        return Err(Error::Diverged);
+                    }
+                    if let (true, Some((kept, kept_step))) = (stopping.improves(loss), &mut best) {
+                        kept.iter_mut().zip(current).for_each(|(to, from)| to.blocks.copy_from_slice(&from.blocks));
+                        *kept_step = step;
+                    }
+                }
+                if is_last || stopping.is_exhausted() {
+                    break 'training;
+                }
+            }
+        }
+        let (kept, kept_step) = best.unwrap_or((average.unwrap_or(weights), step));
+        let network = Mlp::from_unit_rows(&kept, recipe.activation).ok_or(Error::Diverged)?;
+        Ok(Trained { network, epochs: step as f64 / steps_per_epoch as f64, kept_step, was_stopped })
+    }
+}
+
+/// Each layer as units by inputs, with the bias last in a row.
+pub(crate) fn initial_weights(recipe: &Recipe, n_inputs: usize, rng: &mut ChaCha8Rng) -> Vec<Matrix> {
+    let sizes = recipe.sizes(n_inputs);
+    let layer = |(layer, pair): (usize, &[usize])| {
+        let (n_inputs, n_units) = (pair[0], pair[1]);
+        let (weight, bias) = match recipe.init {
+            Init::Normal(deviation) => (deviation, 0.0),
+            Init::FanIn { .. } if layer + 2 == sizes.len() => (0.0, 0.0),
+            Init::FanIn { weights, biases } => (weights / (n_inputs as f64).sqrt(), biases),
+        };
+        Matrix::from_fn(n_units, n_inputs + 1, |_, input| {
+            // Drawn in f64: the last bit of the platform's `exp` and `ln` is then lost in the narrowing.
+            let normal: f64 = StandardNormal.sample(rng);
+            (normal * if input < n_inputs { weight } else { bias }) as f32
+        })
+    };
+    sizes.windows(2).enumerate().map(layer).collect()
+}
+
+/// Moves `average` toward `weights` by `share` of the gap.
+#[inline(always)]
+fn blend<S: Simd>(simd: S, average: &mut [Matrix], weights: &[Matrix], share: f32) {
+    for (average, weights) in average.iter_mut().zip(weights) {
+        for (mean, new) in average.blocks.iter_mut().zip(&weights.blocks) {
+            mean.store((new.load(simd) - mean.load(simd)).mul_add_precise(share, mean.load(simd)));
+        }
+    }
+}
