@@ -10,7 +10,7 @@ pub struct Examples {
     /// Each row holds its inputs, then the constant 1 that carries the biases.
     blocks: Vec<Block>,
     n_inputs: usize,
-    pub(crate) targets: Vec<f32>,
+    targets: Vec<f32>,
 }
 
 impl Examples {
@@ -49,12 +49,22 @@ impl Examples {
         self.n_inputs
     }
 
-    /// Copies `rows`, of `width` blocks each, to the top of `out`.
+    pub(crate) fn largest_target(&self) -> f32 {
+        self.targets.iter().fold(0.0, |largest, target| target.abs().max(largest))
+    }
+
+    /// Copies `rows`, of `width` blocks each, to the top of `inputs`, and their `targets`. The last row repeats up to a
+    /// whole block of rows, so that the spare lanes make no unit active.
     #[inline(always)]
-    pub(crate) fn gather(&self, rows: &[u32], width: usize, out: &mut Matrix) {
-        let blocks = &self.blocks[..];
-        for (slot, &row) in out.blocks.chunks_exact_mut(out.stride).zip(rows) {
-            slot[..width].copy_from_slice(&blocks[row as usize * width..][..width]);
+    pub(crate) fn gather(&self, rows: &[u32], width: usize, inputs: &mut Matrix, targets: &mut [f32]) {
+        let (blocks, all_targets, stride) = (&self.blocks[..], &self.targets[..], Matrix::stride_of(width));
+        for ((slot, target), &row) in inputs.blocks.chunks_exact_mut(stride).zip(targets).zip(rows) {
+            let row = row as usize;
+            slot[..width].copy_from_slice(&blocks[row * width..(row + 1) * width]);
+            *target = all_targets[row];
+        }
+        for spare in rows.len()..rows.len().next_multiple_of(LANES) {
+            inputs.blocks.copy_within((spare - 1) * stride..spare * stride, spare * stride);
         }
     }
 }

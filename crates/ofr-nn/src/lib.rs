@@ -17,9 +17,23 @@
 //! # Ok::<(), ofr_nn::Error>(())
 //! ```
 
+/// Compiles `$body` a second time for the commonest `$count`, whose loop then unrolls. Around the thesis's small
+/// network, the loops' own overhead would otherwise take a tenth of a step.
+macro_rules! unrolled_for {
+    ($count:ident == $common:literal, $body:expr) => {
+        if $count == $common {
+            let $count = $common;
+            $body
+        } else {
+            $body
+        }
+    };
+}
+
 mod activation;
 mod adam;
 mod examples;
+mod gated;
 mod loss;
 mod matrix;
 mod network;
@@ -28,10 +42,12 @@ mod pass;
 mod product;
 mod recipe;
 mod soap;
+mod sparse;
 mod stopping;
 #[cfg(test)]
 mod tests;
 mod train;
+mod units;
 
 pub use activation::Activation;
 pub use examples::Examples;
@@ -57,7 +73,7 @@ pub enum Error {
     /// Layers or examples do not fit together.
     #[error("{0}")]
     Shape(&'static str),
-    /// A weight or the validation loss stopped being finite.
+    /// The error grew ten-thousandfold, or it or a weight stopped being finite.
     #[error("the training diverged; lower the recipe's `rate`")]
     Diverged,
 }

@@ -1,5 +1,6 @@
 //! Loss functions of the error, prediction minus target.
 
+use fearless_simd::{f32x16, prelude::*};
 use serde::{Deserialize, Serialize};
 
 /// What a training minimizes.
@@ -28,11 +29,12 @@ impl Loss {
     }
 
     #[inline(always)]
-    pub(crate) fn slope(self, error: f32) -> f32 {
+    pub(crate) fn slope<S: Simd>(self, simd: S, error: f32x16<S>) -> f32x16<S> {
+        let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
         match self {
-            Self::Mae => f32::from(error > 0.0) - f32::from(error < 0.0),
-            Self::Mse => 2.0 * error,
-            Self::PseudoHuber(width) => error / (1.0 + (error / width) * (error / width)).sqrt(),
+            Self::Mae => error.simd_gt(zero).select(one, zero) - error.simd_lt(zero).select(one, zero),
+            Self::Mse => error * 2.0,
+            Self::PseudoHuber(width) => error / (one + (error / width) * (error / width)).sqrt(),
         }
     }
 }

@@ -22,7 +22,7 @@ impl Block {
     }
 }
 
-/// Rows are padded to whole blocks, so no kernel has a tail case along a row.
+/// Padded to whole squares of [`LANES`] by [`LANES`], so no kernel has a tail case along a row.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Matrix {
     pub blocks: Vec<Block>,
@@ -33,10 +33,15 @@ pub struct Matrix {
 }
 
 impl Matrix {
-    /// The stride is odd, so that a walk down a column spreads over all the sets of the cache.
+    /// Odd for long rows, so that a walk down a column spreads over all the sets of the cache.
+    #[inline(always)]
+    pub fn stride_of(width: usize) -> usize {
+        if width == 2 { 2 } else { width | 1 }
+    }
+
     pub fn zeros(n_rows: usize, n_columns: usize) -> Self {
-        let stride = n_columns.div_ceil(LANES) | 1;
-        Self { blocks: vec![Block::default(); n_rows * stride], n_rows, n_columns, stride }
+        let stride = Self::stride_of(n_columns.div_ceil(LANES));
+        Self { blocks: vec![Block::default(); n_rows.next_multiple_of(LANES) * stride], n_rows, n_columns, stride }
     }
 
     pub fn from_fn(n_rows: usize, n_columns: usize, mut value: impl FnMut(usize, usize) -> f32) -> Self {
@@ -84,16 +89,21 @@ impl Matrix {
         bytemuck::cast_slice(&self.blocks)
     }
 
-    /// Writes the transpose of the top left `n_rows` by `n_columns` into `out`. It works in squares, so the padding of
-    /// `out` may receive copies of the last row.
+    /// Writes the transpose of the top left `n_rows` by `n_columns` into `out`. It works in squares, so what lies
+    /// beyond may be copied too.
     #[inline(never)]
     pub fn transpose_into<S: Simd>(&self, simd: S, n_rows: usize, n_columns: usize, out: &mut Matrix) {
         simd.vectorize(
             #[inline(always)]
-            || match S::f32s::LEN {
-                LANES => self.transpose_squares::<S, f32x16<S>, 16>(simd, n_rows, n_columns, out),
+            || match (S::f32s::LEN, self.stride, out.stride) {
+                // Constant strides for a narrow layer's batch of 32, where the addresses would cost most.
+                (LANES, 1, 2) => self.transpose_squares::<S, f32x16<S>, 16>(simd, (n_rows, n_columns), (1, 2), out),
+                (LANES, 2, 1) => self.transpose_squares::<S, f32x16<S>, 16>(simd, (n_rows, n_columns), (2, 1), out),
+                (LANES, from, to) => {
+                    self.transpose_squares::<S, f32x16<S>, 16>(simd, (n_rows, n_columns), (from, to), out)
+                }
                 // AVX2 shuffles across its two halves slowly.
-                _ => self.transpose_squares::<S, f32x4<S>, 4>(simd, n_rows, n_columns, out),
+                (_, from, to) => self.transpose_squares::<S, f32x4<S>, 4>(simd, (n_rows, n_columns), (from, to), out),
             },
         );
     }
@@ -102,23 +112,20 @@ impl Matrix {
     fn transpose_squares<S: Simd, V: SimdBase<S, Element = f32>, const N: usize>(
         &self,
         simd: S,
-        n_rows: usize,
-        n_columns: usize,
+        (n_rows, n_columns): (usize, usize),
+        strides: (usize, usize),
         out: &mut Matrix,
     ) {
-        let (source, source_stride) = (self.values().as_chunks::<N>().0, self.stride * (LANES / N));
-        let target_stride = out.stride * (LANES / N);
+        let (source_stride, target_stride) = (strides.0 * (LANES / N), strides.1 * (LANES / N));
+        let source = self.values().as_chunks::<N>().0;
         let target = bytemuck::cast_slice_mut::<_, f32>(&mut out.blocks).as_chunks_mut::<N>().0;
-        let across = n_columns.div_ceil(N);
         for down in 0..n_rows.div_ceil(N) {
-            let mut rows = [source; N];
-            for (offset, row) in rows.iter_mut().enumerate() {
-                *row = &source[(down * N + offset).min(n_rows - 1) * source_stride..][..across];
-            }
-            for right in 0..across {
+            for right in 0..n_columns.div_ceil(N) {
+                let source = &source[down * N * source_stride + right..][..=(N - 1) * source_stride];
+                let target = &mut target[right * N * target_stride + down..][..=(N - 1) * target_stride];
                 let mut square = [V::splat(simd, 0.0); N];
-                for (vector, row) in square.iter_mut().zip(rows) {
-                    *vector = V::from_slice(simd, &row[right]);
+                for (row, vector) in square.iter_mut().enumerate() {
+                    *vector = V::from_slice(simd, &source[row * source_stride]);
                 }
                 for _ in 0..N.ilog2() {
                     let before = square;
@@ -126,14 +133,28 @@ impl Matrix {
                         (square[2 * pair], square[2 * pair + 1]) = before[pair].interleave(before[pair + N / 2]);
                     }
                 }
-                for (offset, vector) in square.iter().enumerate() {
-                    if right * N + offset < n_columns {
-                        vector.store_slice(&mut target[(right * N + offset) * target_stride + down]);
-                    }
+                for (row, vector) in square.iter().enumerate() {
+                    vector.store_slice(&mut target[row * target_stride]);
                 }
             }
         }
     }
+}
+
+/// The sum of each block's lanes, in a third of the operations that it takes one block at a time.
+#[inline(always)]
+pub fn totals<S: Simd>(simd: S, blocks: &[Block; LANES]) -> f32x16<S> {
+    let mut sums = [f32x16::splat(simd, 0.0); LANES];
+    for (sum, block) in sums.iter_mut().zip(blocks) {
+        *sum = block.load(simd);
+    }
+    for n_pairs in [8, 4, 2, 1] {
+        for pair in 0..n_pairs {
+            let (even, odd) = sums[2 * pair].deinterleave(sums[2 * pair + 1]);
+            sums[pair] = even + odd;
+        }
+    }
+    sums[0]
 }
 
 /// The sum of the products of two rows of blocks.

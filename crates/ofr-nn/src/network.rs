@@ -6,7 +6,7 @@ use ndarray::{Array1, Array2, ArrayView2};
 use crate::activation::{relu, silu};
 use crate::matrix::Matrix;
 use crate::pass::Pass;
-use crate::product::dense;
+use crate::product::{Sums, dense};
 use crate::{Activation, Error, Examples};
 
 /// Rows that go through all layers together, few enough to stay in the first cache.
@@ -57,6 +57,16 @@ impl Mlp {
             }
         };
         Self::new(&weights.iter().map(layer).collect::<Vec<_>>(), activation).ok()
+    }
+
+    /// In the trainer's layout.
+    pub(crate) fn unit_rows(&self) -> Vec<Matrix> {
+        let unit_rows = |(weights, biases): &(Matrix, Matrix)| {
+            Matrix::from_fn(weights.n_columns, weights.n_rows + 1, |unit, input| {
+                if input < weights.n_rows { weights.row(input)[unit] } else { biases.row(0)[unit] }
+            })
+        };
+        self.layers.iter().map(unit_rows).collect()
     }
 
     /// A copy of the layers.
@@ -152,12 +162,7 @@ impl Mlp {
     /// If `inputs` does not have [`Self::n_inputs`] columns.
     pub fn input_gradients(&self, inputs: ArrayView2<f32>) -> Array2<f32> {
         assert_eq!(inputs.ncols(), self.n_inputs(), "the network has another number of inputs");
-        let unit_rows = |(weights, biases): &(Matrix, Matrix)| {
-            Matrix::from_fn(weights.n_columns, weights.n_rows + 1, |unit, input| {
-                if input < weights.n_rows { weights.row(input)[unit] } else { biases.row(0)[unit] }
-            })
-        };
-        let weights: Vec<Matrix> = self.layers.iter().map(unit_rows).collect();
+        let weights = self.unit_rows();
         let examples = Examples::new(inputs, &vec![0.0; inputs.nrows()]);
         let mut pass = Pass::new(&weights, self.activation, ROWS_AT_ONCE);
         let mut gradients = Array2::zeros(inputs.dim());

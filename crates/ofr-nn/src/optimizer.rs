@@ -6,29 +6,14 @@ use fearless_simd::{f32x16, prelude::*};
 
 use crate::adam::AdamStep;
 use crate::matrix::Matrix;
-use crate::product::Product;
+use crate::product::Sums;
 use crate::soap::Soap;
 use crate::{Init, Recipe};
 
-/// A hidden layer's gradient, not yet computed.
-pub struct Gradient<'a> {
-    /// For the units that were active in the batch.
-    pub active: Product<'a, &'a [u32], Range<usize>, false>,
-    /// The other units, whose gradient is 0.
-    pub idle: &'a [u32],
-}
-
-impl Gradient<'_> {
-    #[inline(always)]
-    pub fn store<S: Simd>(&self, simd: S, out: &mut Matrix) {
-        self.active.store(simd, out);
-        self.idle.iter().for_each(|&unit| out.row_mut(unit as usize).fill(0.0));
-    }
-}
-
-/// Takes the gradients of a backward pass, from the output layer to the first.
+/// Takes the gradients of a backward pass: the hidden layers' from the last to the first, then the output's.
 pub trait Update {
-    fn hidden<S: Simd>(&mut self, simd: S, layer: usize, gradient: &Gradient, weights: &mut Matrix);
+    /// `active` gives the rows of the units that were active in the batch; the gradient of the `idle` ones is 0.
+    fn hidden<S: Simd>(&mut self, simd: S, layer: usize, active: impl Sums, idle: &[u32], weights: &mut Matrix);
     fn output<S: Simd>(&mut self, simd: S, gradient: &Matrix, weights: &mut Matrix);
 }
 
@@ -85,6 +70,11 @@ impl<'a> Optimizer<'a> {
         self.n_steps_taken += 1;
     }
 
+    #[cfg(test)]
+    pub fn moments(&self) -> impl Iterator<Item = &Matrix> {
+        self.layers.iter().flat_map(|state| [&state.first, &state.second])
+    }
+
     #[inline(always)]
     fn step_of(&self, layer: usize) -> AdamStep {
         let mut step = self.step;
@@ -95,14 +85,15 @@ impl<'a> Optimizer<'a> {
 
 impl Update for Optimizer<'_> {
     #[inline(always)]
-    fn hidden<S: Simd>(&mut self, simd: S, layer: usize, gradient: &Gradient, weights: &mut Matrix) {
+    fn hidden<S: Simd>(&mut self, simd: S, layer: usize, active: impl Sums, idle: &[u32], weights: &mut Matrix) {
         let step = self.step_of(layer);
         let state = &mut self.layers[layer];
         if let Some(soap) = &mut state.soap {
-            gradient.store(simd, &mut soap.gradient);
+            active.store(simd, &mut soap.gradient);
+            idle.iter().for_each(|&unit| soap.gradient.row_mut(unit as usize).fill(0.0));
             return soap.update(simd, step, self.n_steps_taken, [&mut state.first, &mut state.second], weights);
         }
-        for &unit in gradient.idle {
+        for &unit in idle {
             let spell = &mut state.idle_spells[unit as usize];
             *spell =
                 if spell.end == self.n_steps_taken { spell.start } else { self.n_steps_taken }..self.n_steps_taken + 1;
@@ -118,7 +109,7 @@ impl Update for Optimizer<'_> {
         let (stride, length) = (weights.stride, weights.blocks.len());
         let weights = &mut weights.blocks[..];
         let (first, second) = (&mut state.first.blocks[..length], &mut state.second.blocks[..length]);
-        gradient.active.for_each(
+        active.for_each(
             simd,
             #[inline(always)]
             move |unit, block, gradient| {
@@ -134,7 +125,7 @@ impl Update for Optimizer<'_> {
         let step = self.step_of(layer);
         let state = &mut self.layers[layer];
         if let Some(soap) = &mut state.soap {
-            soap.gradient.blocks.copy_from_slice(&gradient.blocks);
+            soap.gradient.row_blocks_mut(0).copy_from_slice(gradient.row_blocks(0));
             return soap.update(simd, step, self.n_steps_taken, [&mut state.first, &mut state.second], weights);
         }
         for at in 0..weights.width() {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::{f32x16, prelude::*};
 
-use crate::matrix::{LANES, Matrix};
+use crate::matrix::{Block, LANES, Matrix};
 
 /// A set of row indices. Lists skip the units that are zero for a whole batch.
 pub trait Indices: Clone {
@@ -39,6 +39,23 @@ impl Indices for &[u32] {
     }
 }
 
+/// A matrix that is computed as it is consumed.
+pub trait Sums: Sized {
+    /// Hands each finished vector to `sink(row, block, value)` while it is still in registers.
+    fn for_each<S: Simd>(self, simd: S, sink: impl FnMut(usize, usize, f32x16<S>));
+
+    /// Stores the rows in `out`, leaving its other rows alone.
+    #[inline(always)]
+    fn store<S: Simd>(self, simd: S, out: &mut Matrix) {
+        let (blocks, stride) = (&mut out.blocks[..], out.stride);
+        self.for_each(
+            simd,
+            #[inline(always)]
+            move |row, block, value| blocks[row * stride + block].store(value),
+        );
+    }
+}
+
 /// `out[row][block] = Σ left[row][term] · right[term][block]`, or with `left[term][row]` if `TRANSPOSED`.
 pub struct Product<'a, Rows, Terms, const TRANSPOSED: bool> {
     pub left: &'a Matrix,
@@ -48,30 +65,50 @@ pub struct Product<'a, Rows, Terms, const TRANSPOSED: bool> {
     pub n_blocks: usize,
 }
 
-impl<Rows: Indices, Terms: Indices, const TRANSPOSED: bool> Product<'_, Rows, Terms, TRANSPOSED> {
-    /// Hands each finished vector to `sink(row, block, value)` while it is still in registers.
+/// The sizes that a product's addresses depend on, apart so that they can be constants.
+#[derive(Clone, Copy, PartialEq)]
+struct Layout {
+    left_stride: usize,
+    right_stride: usize,
+    n_blocks: usize,
+}
+
+/// Up to 16 terms over a batch of 32 rows. Its tiles are so short that finding their rows would take a third of the time.
+const NARROW: Layout = Layout { left_stride: LANES, right_stride: 2, n_blocks: 2 };
+
+impl<Rows: Indices, Terms: Indices, const TRANSPOSED: bool> Sums for Product<'_, Rows, Terms, TRANSPOSED> {
     #[inline(never)]
-    pub fn for_each<S: Simd>(&self, simd: S, sink: impl FnMut(usize, usize, f32x16<S>)) {
+    fn for_each<S: Simd>(self, simd: S, sink: impl FnMut(usize, usize, f32x16<S>)) {
         simd.vectorize(
             #[inline(always)]
-            move || self.strips(simd, &mut { sink }),
+            move || self.strips(simd, self.layout(), &mut { sink }),
+        );
+    }
+}
+
+impl<Rows: Indices, Terms: Indices, const TRANSPOSED: bool> Product<'_, Rows, Terms, TRANSPOSED> {
+    /// [`Sums::for_each`], compiled a second time for the [`NARROW`] layout.
+    #[inline(always)]
+    pub fn for_each_often_narrow<S: Simd>(self, simd: S, sink: impl FnMut(usize, usize, f32x16<S>)) {
+        if self.layout() == NARROW { self.for_each_narrow(simd, sink) } else { self.for_each(simd, sink) }
+    }
+
+    #[inline(never)]
+    fn for_each_narrow<S: Simd>(self, simd: S, sink: impl FnMut(usize, usize, f32x16<S>)) {
+        simd.vectorize(
+            #[inline(always)]
+            move || self.strips(simd, NARROW, &mut { sink }),
         );
     }
 
-    /// Stores the product in `out`, leaving its other rows alone.
     #[inline(always)]
-    pub fn store<S: Simd>(&self, simd: S, out: &mut Matrix) {
-        let (blocks, stride) = (&mut out.blocks[..], out.stride);
-        self.for_each(
-            simd,
-            #[inline(always)]
-            move |row, block, value| blocks[row * stride + block].store(value),
-        );
+    fn layout(&self) -> Layout {
+        Layout { left_stride: self.left.stride * LANES, right_stride: self.right.stride, n_blocks: self.n_blocks }
     }
 
     /// The strips are of even height: a thin last one would wait on the latency of its few sums.
     #[inline(always)]
-    fn strips<S: Simd>(&self, simd: S, sink: &mut impl FnMut(usize, usize, f32x16<S>)) {
+    fn strips<S: Simd>(&self, simd: S, layout: Layout, sink: &mut impl FnMut(usize, usize, f32x16<S>)) {
         let n_rows = self.rows.count();
         let n_strips = n_rows.div_ceil(const { tallest_tile::<S>() });
         let (short, n_tall) = (n_rows / n_strips.max(1), n_rows % n_strips.max(1));
@@ -81,7 +118,7 @@ impl<Rows: Indices, Terms: Indices, const TRANSPOSED: bool> Product<'_, Rows, Te
                 ($($height:literal)*) => {$(
                     if const { $height <= tallest_tile::<S>() } && height == $height {
                         for _ in 0..count {
-                            self.strip::<S, $height>(simd, first, sink);
+                            self.strip::<S, $height>(simd, layout, first, sink);
                             first += $height;
                         }
                     }
@@ -95,17 +132,18 @@ impl<Rows: Indices, Terms: Indices, const TRANSPOSED: bool> Product<'_, Rows, Te
     fn strip<S: Simd, const HEIGHT: usize>(
         &self,
         simd: S,
+        layout: Layout,
         first: usize,
         sink: &mut impl FnMut(usize, usize, f32x16<S>),
     ) {
-        let (left, left_stride, n_columns) = (self.left.values(), self.left.stride * LANES, self.left.n_columns);
+        let (left, stride) = (self.left.values(), layout.left_stride);
         // Slices of one length, so that one bounds check a term serves the whole tile.
-        let line_length = if TRANSPOSED { left.len() + 1 - n_columns } else { n_columns };
+        let line_length = if TRANSPOSED { left.len() + 1 - stride } else { stride };
         let last_start = left.len().strict_sub(line_length);
         let (mut rows, mut lines) = ([0; HEIGHT], [left; HEIGHT]);
         for (offset, (row, line)) in rows.iter_mut().zip(&mut lines).enumerate() {
             *row = self.rows.at(first + offset);
-            let start = if TRANSPOSED { *row } else { *row * left_stride };
+            let start = if TRANSPOSED { *row } else { *row * stride };
             assert!(start <= last_start);
             *line = &left[start..start + line_length];
         }
@@ -113,8 +151,8 @@ impl<Rows: Indices, Terms: Indices, const TRANSPOSED: bool> Product<'_, Rows, Te
         macro_rules! tiles_of_width {
             ($($width:literal)*) => {$(
                 if const { HEIGHT * $width <= tile_capacity::<S>() && (HEIGHT == 1 || $width <= 2) } {
-                    while block + $width <= self.n_blocks {
-                        self.tile::<S, HEIGHT, $width>(simd, rows, lines, block, sink);
+                    while block + $width <= layout.n_blocks {
+                        self.tile::<S, HEIGHT, $width>(simd, layout, rows, lines, block, sink);
                         block += $width;
                     }
                 }
@@ -128,13 +166,13 @@ impl<Rows: Indices, Terms: Indices, const TRANSPOSED: bool> Product<'_, Rows, Te
     fn tile<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
         &self,
         simd: S,
+        Layout { left_stride, right_stride, .. }: Layout,
         rows: [usize; HEIGHT],
         lines: [&[f32]; HEIGHT],
         first_block: usize,
         sink: &mut impl FnMut(usize, usize, f32x16<S>),
     ) {
-        let left_stride = self.left.stride * LANES;
-        let (right, right_stride) = (&self.right.blocks[first_block..], self.right.stride);
+        let right = &self.right.blocks[first_block..];
         let mut columns = [right; WIDTH];
         for b in 0..WIDTH {
             columns[b] = &right[b..][..right.len() + 1 - WIDTH];
@@ -155,10 +193,30 @@ impl<Rows: Indices, Terms: Indices, const TRANSPOSED: bool> Product<'_, Rows, Te
                 }
             }
         }
-        for u in 0..HEIGHT {
-            for b in 0..WIDTH {
-                sink(rows[u], first_block + b, sums[u][b]);
-            }
+        drain(simd, rows, first_block, sums, sink);
+    }
+}
+
+/// Hands a finished tile to `sink`, through a copy: a long sink is not unrolled, and indexing `sums` itself would then
+/// keep them in memory while they are summed.
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "plain indices keep the tile in registers")]
+pub fn drain<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
+    simd: S,
+    rows: [usize; HEIGHT],
+    first_block: usize,
+    sums: [[f32x16<S>; WIDTH]; HEIGHT],
+    sink: &mut impl FnMut(usize, usize, f32x16<S>),
+) {
+    let mut copy = [[Block::default(); WIDTH]; HEIGHT];
+    for u in 0..HEIGHT {
+        for b in 0..WIDTH {
+            copy[u][b].store(sums[u][b]);
+        }
+    }
+    for u in 0..HEIGHT {
+        for b in 0..WIDTH {
+            sink(rows[u], first_block + b, copy[u][b].load(simd));
         }
     }
 }
@@ -172,11 +230,17 @@ pub fn dense<'a>(left: &'a Matrix, n_rows: usize, right: &'a Matrix) -> Product<
 /// `out = left · right`.
 #[inline(always)]
 pub fn multiply<S: Simd>(simd: S, left: &Matrix, right: &Matrix, out: &mut Matrix) {
-    dense(left, left.n_rows, right).store(simd, out);
+    multiply_blocks(simd, left, right, right.width(), out);
+}
+
+/// The first `n_blocks` of each row of `left · right`.
+#[inline(always)]
+pub fn multiply_blocks<S: Simd>(simd: S, left: &Matrix, right: &Matrix, n_blocks: usize, out: &mut Matrix) {
+    Product { n_blocks, ..dense(left, left.n_rows, right) }.store(simd, out);
 }
 
 /// Blocks of sums that fit in the registers beside their operands.
-const fn tile_capacity<S: Simd>() -> usize {
+pub const fn tile_capacity<S: Simd>() -> usize {
     match S::f32s::LEN {
         16 => 16,                                // 16 of AVX-512's 32 registers
         8 => 6,                                  // 12 of AVX2's 16

@@ -199,7 +199,7 @@ fn orthonormalize<S: Simd>(simd: S, matrix: &mut Matrix) {
         for block in axis.iter_mut() {
             block.store(block.load(simd) * scale);
         }
-        for row in rest.chunks_exact_mut(stride) {
+        for row in rest.chunks_exact_mut(stride).take(matrix.n_rows - pivot - 1) {
             let overlap = f32x16::splat(simd, -dot(simd, axis, row));
             for (block, axis) in row.iter_mut().zip(&*axis) {
                 block.store(overlap.mul_add_precise(axis.load(simd), block.load(simd)));

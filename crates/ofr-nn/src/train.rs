@@ -1,7 +1,7 @@
 //! The training loop.
 
 use fearless_simd::{Level, dispatch, prelude::*};
-use rand::{SeedableRng, seq::SliceRandom};
+use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, StandardNormal};
 
@@ -9,9 +9,12 @@ use crate::matrix::Matrix;
 use crate::optimizer::Optimizer;
 use crate::pass::Pass;
 use crate::stopping::EarlyStopping;
-use crate::{Error, Examples, Init, Keep, Mlp, Recipe};
+use crate::{Error, Examples, Init, Keep, Loss, Mlp, Recipe};
 
 const STEPS_PER_STOP_TEST: usize = 8;
+/// A training has diverged once its error is this many times its first one, plus the largest target, plus 1. Adam's
+/// steps are bounded, so a rate that is far too high need not overflow.
+const DIVERGED_GROWTH: f64 = 1e4;
 
 /// One training of one network, on the calling thread.
 pub struct Training<'a> {
@@ -96,19 +99,28 @@ impl<'a> Training<'a> {
 
         let mut step = 0;
         let mut was_stopped;
+        let mut error_scale = f64::from(examples.largest_target()) + 1.0;
         'training: loop {
-            order.shuffle(&mut rng);
+            shuffle(&mut order, &mut rng);
             for batch in order.chunks(recipe.batch_size) {
                 step += 1;
                 was_stopped = step % STEPS_PER_STOP_TEST == 0 && (self.should_stop)();
                 let is_last = step >= last_step || was_stopped;
                 optimizer.begin_step(recipe.schedule.factor(step, n_steps));
                 pass.forward(simd, &weights, examples, batch);
+                let is_check = step % steps_per_check == 0 || is_last;
+                if step == 1 || is_check {
+                    let error = pass.loss(Loss::Mae) / batch.len() as f64;
+                    error_scale += if step == 1 { error } else { 0.0 };
+                    if !error.is_finite() || error > DIVERGED_GROWTH * error_scale {
+                        return Err(Error::Diverged);
+                    }
+                }
                 pass.backward(simd, &mut weights, recipe.loss, &mut optimizer);
                 if let Some(average) = &mut average {
                     blend(simd, average, &weights, (1.0 / (1.0 + recipe.averaging * (step - 1) as f64)) as f32);
                 }
-                if let Some(validation) = self.validation.filter(|_| step % steps_per_check == 0 || is_last) {
+                if let Some(validation) = self.validation.filter(|_| is_check) {
                     let current = average.as_ref().unwrap_or(&weights);
                     let mut loss = 0.0;
                     for rows in validation_rows.chunks(recipe.batch_size) {
@@ -153,11 +165,22 @@ pub(crate) fn initial_weights(recipe: &Recipe, n_inputs: usize, rng: &mut ChaCha
     sizes.windows(2).enumerate().map(layer).collect()
 }
 
+/// Fisher-Yates without a division, which takes half the time of `rand`'s. A place is favoured by `len` in 2^32 at most.
+fn shuffle(order: &mut [u32], rng: &mut ChaCha8Rng) {
+    let mut draws = [[0; 4]; 64];
+    for start in (0..order.len()).step_by(draws.len()) {
+        rng.fill_bytes(draws.as_flattened_mut());
+        for (place, draw) in (start..order.len()).zip(&draws) {
+            order.swap(place, ((u64::from(u32::from_le_bytes(*draw)) * (place as u64 + 1)) >> 32) as usize);
+        }
+    }
+}
+
 /// Moves `average` toward `weights` by `share` of the gap.
 #[inline(always)]
 fn blend<S: Simd>(simd: S, average: &mut [Matrix], weights: &[Matrix], share: f32) {
     for (average, weights) in average.iter_mut().zip(weights) {
-        for (mean, new) in average.blocks.iter_mut().zip(&weights.blocks) {
+        for (mean, new) in average.blocks.iter_mut().zip(&weights.blocks[..weights.n_rows * weights.stride]) {
             mean.store((new.load(simd) - mean.load(simd)).mul_add_precise(share, mean.load(simd)));
         }
     }
