@@ -6,11 +6,15 @@ use std::collections::BinaryHeap;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
 
 use crate::{Dataset, Error};
 
+/// Groups that share a row of identical inputs count as one, as long as this many remain.
+const MIN_LINKED_GROUPS: usize = 10;
+
 /// Rows of a dataset to learn from and to test on. Both are ascending and not empty.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Split {
     /// The rows to learn from.
     pub train: Vec<usize>,
@@ -48,13 +52,21 @@ impl Splitter {
                 let cells = inputs.as_slice().expect("the layout is standard");
                 let width = inputs.ncols();
                 let key = |row: usize| cells[row * width..][..width].iter().map(|&value| bits(value));
-                links.join_equal(|a, b| key(a).cmp(key(b)));
+                let mut joined = links.clone();
+                joined.join_equal(|a, b| key(a).cmp(key(b)));
+                // Lots that all repeat one plan would merge into one, and the user has asked about new lots.
+                if dataset.groups.is_none()
+                    || joined.n_sets() >= links.n_sets().min(MIN_LINKED_GROUPS)
+                        && joined.largest() <= links.largest().max(n_rows / 2)
+                {
+                    links = joined;
+                }
             }
         }
         let units_are = match (&dataset.times, &dataset.groups) {
             (Some(_), Some(_)) => "groups that start at different times",
             (Some(_), None) => "distinct times",
-            (None, Some(_)) => "groups (those that share a row of identical inputs count as one)",
+            (None, Some(_)) => "groups",
             (None, None) => "rows with distinct inputs",
         };
         Self { units: (0..n_rows as u32).map(|row| links.root(row)).collect(), times: dataset.times.clone(), units_are }
@@ -79,6 +91,11 @@ impl Splitter {
     /// Into how many parts these rows can be divided at most.
     pub fn n_units(&self, rows: &[usize]) -> usize {
         self.blocks(rows).ends.len()
+    }
+
+    /// Refuses rows that cannot be divided into `minimum` parts.
+    pub fn require(&self, minimum: usize, rows: &[usize]) -> Result<(), Error> {
+        self.at_least(minimum, rows).map(drop)
     }
 
     /// Tests on about `share` of the rows: random ones, or with times the latest.
@@ -220,9 +237,20 @@ impl Blocks {
 }
 
 /// Disjoint sets of rows, each named by its first row.
+#[derive(Clone)]
 struct Links(Vec<u32>);
 
 impl Links {
+    fn n_sets(&self) -> usize {
+        self.0.iter().enumerate().filter(|&(row, &parent)| row == parent as usize).count()
+    }
+
+    fn largest(&mut self) -> usize {
+        let mut sizes = vec![0; self.0.len()];
+        (0..self.0.len() as u32).for_each(|row| sizes[self.root(row) as usize] += 1);
+        sizes.into_iter().max().unwrap_or(0)
+    }
+
     fn root(&mut self, mut row: u32) -> u32 {
         while self.0[row as usize] != row {
             let grandparent = self.0[self.0[row as usize] as usize];

@@ -38,6 +38,11 @@ impl CategoryTransform {
         Self { indicated, effects, unknown }
     }
 
+    /// The most features that a column of `n_levels` categories can have.
+    pub fn most_features(n_levels: usize) -> usize {
+        n_levels.clamp(1, MAX_INDICATORS + 1)
+    }
+
     /// Whether the lengths of the fields agree, as they must in a transform read from a file.
     pub fn is_consistent(&self) -> bool {
         self.unknown.len() == self.n_features()

@@ -1,0 +1,81 @@
+//! `ofr evaluate`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Context;
+use clap::Args;
+use ofr_core::{Checkpoint, Data, Evaluation, Folds, significant};
+use ofr_data::Table;
+use serde_json::{Value, json};
+
+use crate::options::{Columns, Reading, Searching, read_text};
+use crate::{job, terminal};
+
+/// Cross-validate the whole fit, with raw, standardized and rescaled inputs
+#[derive(Args)]
+#[command(after_help = "Example:\n  ofr evaluate runs.csv --target roundness --folds 10 --preset quick")]
+pub struct Evaluate {
+    /// Delimited text, a workbook or Parquet; - for standard input
+    table: PathBuf,
+    /// The column to predict, by name or number
+    #[arg(long, value_name = "COL")]
+    target: String,
+    /// The number of folds
+    #[arg(long, value_name = "K", default_value_t = 5, value_parser = clap::value_parser!(u16).range(2..=1000))]
+    folds: u16,
+    /// Each split's test rows, counted from 0, such as [[0, 3], [1, 2]]
+    #[arg(long, value_name = "FILE.json", conflicts_with = "folds")]
+    splits: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    columns: Columns,
+    #[command(flatten)]
+    searching: Searching,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Evaluate {
+    pub fn run(self) -> anyhow::Result<()> {
+        let began = Instant::now();
+        let settings = self.searching.settings()?;
+        let folds = match &self.splits {
+            None => Folds::Count(self.folds.into()),
+            Some(path) => Folds::Given(serde_json::from_str(&read_text(path)?).with_context(|| {
+                format!("{} must hold a list of test rows for each split, such as [[0, 3], [1, 2]]", path.display())
+            })?),
+        };
+        let table = Table::read(&self.table, &self.reading.options())?.dataset(&self.columns.roles(&self.target))?;
+        terminal::notify(table.notices());
+        let checkpoint = Checkpoint::beside(&std::env::temp_dir().join("ofr-evaluate"), Data::new(&table), &settings)?;
+        let evaluations = job::run(&self.searching, began, checkpoint, |control| {
+            ofr_core::evaluate(&table, &folds, &settings, control)
+        });
+        let evaluations = evaluations.map_err(|error| job::naming_the_table(error, &self.table))?;
+
+        if self.json {
+            let mut json = json!({"rows": table.n_rows(), "seconds": began.elapsed().as_secs_f64()});
+            evaluations.iter().for_each(|evaluation| json[evaluation.variant.name()] = as_json(evaluation));
+            return terminal::print(format_args!("{json:#}"));
+        }
+        let header = ["inputs", "RMSE", "R²"].map(String::from);
+        let rows = terminal::columns([header].into_iter().chain(evaluations.iter().map(as_row)));
+        terminal::print(format_args!("Mean ± deviation over {} folds\n\n{rows}", evaluations[0].folds.len()))
+    }
+}
+
+fn as_row(evaluation: &Evaluation) -> [String; 3] {
+    let rmse = evaluation.over_folds(|score| score.rmse);
+    let rmse = rmse.map(|(mean, deviation)| format!("{} ± {}", significant(mean, 4), significant(deviation, 2)));
+    let r2 = evaluation.over_folds(|score| score.r2).map(|(mean, deviation)| format!("{mean:.4} ± {deviation:.4}"));
+    [evaluation.variant.name().to_owned(), rmse.unwrap_or("diverged".into()), r2.unwrap_or_default()]
+}
+
+fn as_json(evaluation: &Evaluation) -> Value {
+    let (rmse, rmse_deviation) = evaluation.over_folds(|score| score.rmse).unzip();
+    let (r2, r2_deviation) = evaluation.over_folds(|score| score.r2).unzip();
+    json!({"rmse": rmse, "rmse_deviation": rmse_deviation, "r2": r2, "r2_deviation": r2_deviation, "folds": evaluation.folds})
+}

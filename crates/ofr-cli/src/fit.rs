@@ -1,0 +1,91 @@
+//! `ofr fit`.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Args;
+use ofr_core::{Checkpoint, Data};
+use ofr_data::{Dataset, ReadOptions, Table};
+
+use crate::options::{Columns, Reading, Searching};
+use crate::{job, summary, terminal};
+
+/// Search the multipliers, measure the error on held-out rows, and save a model
+#[derive(Args)]
+#[command(after_help = "Examples:
+  ofr fit runs.csv --target roundness --out model.ofr
+  ofr fit runs.xlsx --target roundness --group lot --preset quick")]
+pub struct Fit {
+    /// Delimited text, a workbook or Parquet; - for standard input
+    table: PathBuf,
+    /// The column to predict, by name or number
+    #[arg(long, value_name = "COL")]
+    target: String,
+    /// Where to save the model [default: TABLE-COL.ofr in the current folder]
+    #[arg(long, value_name = "MODEL")]
+    out: Option<PathBuf>,
+    /// Rows that guide the search; all of TABLE then trains
+    #[arg(long, value_name = "TABLE")]
+    validation: Option<PathBuf>,
+    /// Rows that judge the model, in place of a part of TABLE
+    #[arg(long, value_name = "TABLE")]
+    test: Option<PathBuf>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    columns: Columns,
+    #[command(flatten)]
+    searching: Searching,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Fit {
+    pub fn run(self) -> anyhow::Result<()> {
+        let began = Instant::now();
+        let settings = self.searching.settings()?;
+        let out = self.out.clone().unwrap_or_else(|| self.default_out());
+        let inputs = [Some(&self.table), self.validation.as_ref(), self.test.as_ref(), self.searching.config.as_ref()];
+        let inputs: Vec<&Path> = inputs.into_iter().flatten().map(PathBuf::as_path).collect();
+        ofr_core::check_output(&out, &inputs)?;
+
+        let options = self.reading.options();
+        let table = Table::read(&self.table, &options)?.dataset(&self.columns.roles(&self.target))?;
+        terminal::notify(table.notices());
+        let further = |path: &Option<PathBuf>| path.as_ref().map(|path| read_like(&table, path, &options)).transpose();
+        let (validation, test) = (further(&self.validation)?, further(&self.test)?);
+        let data = Data { table: &table, validation: validation.as_ref(), test: test.as_ref() };
+
+        let fit = job::run(&self.searching, began, Checkpoint::beside(&out, data, &settings)?, |control| {
+            let fit = ofr_core::fit(data, &settings, control)?;
+            fit.model.save(&out)?;
+            Ok(fit)
+        });
+        let fit = fit.map_err(|error| job::naming_the_table(error, &self.table))?;
+        terminal::notify(fit.was_cut.then_some("the time limit cut the work, so another run may give another model"));
+        let seconds = began.elapsed().as_secs_f64();
+        if self.json {
+            return terminal::print(format_args!("{:#}", summary::fit_as_json(&fit, &out, seconds)));
+        }
+        terminal::print(summary::as_text(&fit.model))?;
+        terminal::print(format_args!(
+            "\nSaved {} after {} candidates and {seconds:.1} s.",
+            out.display(),
+            fit.evaluations
+        ))
+    }
+
+    fn default_out(&self) -> PathBuf {
+        let stem =
+            self.table.file_stem().filter(|&stem| stem != "-").map_or("model".into(), |stem| stem.to_string_lossy());
+        let words: Vec<_> = self.target.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        format!("{stem}-{:.40}.ofr", words.join("_")).into()
+    }
+}
+
+fn read_like(table: &Dataset, path: &Path, options: &ReadOptions) -> anyhow::Result<Dataset> {
+    let dataset = Table::read(path, options)?.dataset_like(&table.schema)?;
+    terminal::notify(dataset.notices().iter().map(|notice| format!("{}: {notice}", path.display())));
+    Ok(dataset)
+}

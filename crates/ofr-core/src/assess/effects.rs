@@ -1,0 +1,59 @@
+//! How the prediction follows one input, on average over the others.
+
+use ofr_data::transform::mean_and_deviation;
+use ofr_data::{ColumnKind, Dataset};
+use rayon::prelude::*;
+
+use crate::seed::thin;
+use crate::task::{Ensemble, Runner};
+
+const MAIN_INPUTS: usize = 6;
+const POINTS: usize = 24;
+const MAX_CATEGORIES: usize = 12;
+const BACKGROUND_ROWS: usize = 48;
+
+/// The partial dependence of the prediction on one input.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Effect {
+    /// The input's position in the schema.
+    pub column: usize,
+    /// Ascending values of the input (for categories, the codes of the most frequent), each with the mean prediction.
+    pub points: Vec<(f64, f64)>,
+}
+
+pub fn of_main_inputs(runner: &Runner, table: &Dataset, ensemble: &Ensemble, importance: &[f64]) -> Vec<Effect> {
+    let mut columns: Vec<usize> = (0..importance.len()).collect();
+    columns.sort_by(|&a, &b| importance[b].total_cmp(&importance[a]));
+    columns.truncate(MAIN_INPUTS);
+    let rows = thin(&(0..table.n_rows()).collect::<Vec<_>>(), 2000, 0);
+    let effect = |column: usize| {
+        let mut background = runner.problem.inputs_of(&thin(&rows, BACKGROUND_ROWS, 0));
+        let point = |value: f64| {
+            background.column_mut(column).fill(value);
+            (value, mean_and_deviation(&ensemble.predict(background.view())).0)
+        };
+        let values = rows.iter().map(|&row| table.inputs[[row, column]]).filter(|value| !value.is_nan()).collect();
+        Effect { column, points: grid(values, &table.schema.inputs[column].kind).into_iter().map(point).collect() }
+    };
+    runner.pool.install(|| columns.into_par_iter().filter(|_| !runner.must_stop()).map(effect).collect())
+}
+
+/// Values that the rows really have.
+fn grid(mut values: Vec<f64>, kind: &ColumnKind) -> Vec<f64> {
+    values.sort_unstable_by(f64::total_cmp);
+    let mut runs: Vec<&[f64]> = values.chunk_by(|a, b| a == b).collect();
+    if matches!(kind, ColumnKind::Category { .. }) {
+        runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
+        runs.truncate(MAX_CATEGORIES);
+        runs.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    }
+    if runs.len() <= POINTS {
+        return runs.iter().map(|run| run[0]).collect();
+    }
+    // From the 1st to the 99th percentile.
+    let quantile =
+        |point: usize| values[((0.01 + 0.98 * point as f64 / (POINTS - 1) as f64) * values.len() as f64) as usize];
+    let mut grid: Vec<f64> = (0..POINTS).map(quantile).collect();
+    grid.dedup();
+    grid
+}

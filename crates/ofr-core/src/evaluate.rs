@@ -1,0 +1,138 @@
+//! Cross-validation of the whole fit, search included.
+
+use std::time::Instant;
+
+use ofr_data::transform::{Scaling, mean_and_deviation};
+use ofr_data::{Dataset, Split, Splitter};
+use serde::Serialize;
+
+use crate::seed::derive;
+use crate::{Control, Data, Error, Progress, Settings, fit};
+
+/// How to divide the rows.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Folds {
+    /// Into this many, which keep related rows together.
+    Count(usize),
+    /// Each list holds one split's test rows, as positions from 0 among the file's data rows. All others train.
+    Given(Vec<Vec<usize>>),
+}
+
+/// How the inputs reach the networks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Variant {
+    /// As they are.
+    Raw,
+    /// Centred and scaled, with every multiplier at 1.
+    Standardized,
+    /// With searched multipliers.
+    Rescaled,
+}
+
+/// The errors of one variant.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Evaluation {
+    /// The variant.
+    pub variant: Variant,
+    /// One for each fold; `None` where every training diverged.
+    pub folds: Vec<Option<FoldScore>>,
+}
+
+/// The error on one fold's test rows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct FoldScore {
+    /// The root mean squared error.
+    pub rmse: f64,
+    /// The share of the variance that is explained.
+    pub r2: f64,
+}
+
+impl Variant {
+    /// Its name in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Raw => "raw",
+            Self::Standardized => "standardized",
+            Self::Rescaled => "rescaled",
+        }
+    }
+
+    fn settings(self, settings: &Settings) -> Settings {
+        let scaling = match (self, settings.scaling) {
+            (Self::Raw, _) => Scaling::Raw,
+            (Self::Standardized, Scaling::Raw) => Scaling::Standard,
+            (_, scaling) => scaling,
+        };
+        Settings { scaling, rescale: self == Self::Rescaled, ..settings.clone() }
+    }
+}
+
+impl Evaluation {
+    /// The mean and the population deviation of a figure over the folds, unless one diverged.
+    pub fn over_folds(&self, figure: impl Fn(&FoldScore) -> f64) -> Option<(f64, f64)> {
+        let figures: Option<Vec<_>> = self.folds.iter().map(|score| score.as_ref().map(&figure)).collect();
+        figures.map(|figures| mean_and_deviation(&figures))
+    }
+}
+
+/// Fits each [`Variant`] afresh in each fold. The fits share a deadline's time evenly.
+pub fn evaluate(
+    table: &Dataset,
+    folds: &Folds,
+    settings: &Settings,
+    control: &Control,
+) -> Result<Vec<Evaluation>, Error> {
+    let splits = match folds {
+        Folds::Count(count) => {
+            let rows: Vec<_> = (0..table.n_rows()).collect();
+            Splitter::new(table).folds(&rows, *count, derive(settings.seed, "evaluation", 0))?
+        }
+        Folds::Given(lists) if lists.is_empty() => return Err(Error::Invalid("there are no splits".into())),
+        Folds::Given(lists) => {
+            (1..).zip(lists).map(|(number, list)| given(table, number, list)).collect::<Result<_, _>>()?
+        }
+    };
+    let mut evaluations = [Variant::Raw, Variant::Standardized, Variant::Rescaled]
+        .map(|variant| Evaluation { variant, folds: Vec::new() });
+    let (n_fits, mut n_done) = (splits.len() * evaluations.len(), 0);
+    for split in &splits {
+        let (train, test) = (table.select(&split.train), table.select(&split.test));
+        for Evaluation { variant, folds } in &mut evaluations {
+            let report = |own: Progress| {
+                let done = (n_done as f64 + own.done) / n_fits as f64;
+                control.progress.inspect(|report| report(Progress { phase: variant.name(), done, ..own }));
+            };
+            let now = Instant::now();
+            let share = |deadline: Instant| now + deadline.saturating_duration_since(now) / (n_fits - n_done) as u32;
+            let control = Control { deadline: control.deadline.map(share), progress: Some(&report), ..*control };
+            folds.push(match fit(Data::new(&train), &variant.settings(settings), &control) {
+                Err(Error::Network(ofr_nn::Error::Diverged)) => None,
+                fitted => {
+                    let predicted = fitted?.model.predict(test.inputs.view())?;
+                    Some(FoldScore {
+                        rmse: ofr_data::rmse(&test.target, &predicted),
+                        r2: ofr_data::r2(&test.target, &predicted),
+                    })
+                }
+            });
+            n_done += 1;
+        }
+    }
+    Ok(evaluations.into())
+}
+
+fn given(table: &Dataset, number: usize, test_rows: &[usize]) -> Result<Split, Error> {
+    let mut is_tested = vec![false; table.n_rows() + table.rows_without_target];
+    let last = is_tested.len() - 1;
+    for &row in test_rows {
+        let beyond = || Error::Invalid(format!("split {number} names row {row}, but the rows count from 0 to {last}"));
+        *is_tested.get_mut(row).ok_or_else(beyond)? = true;
+    }
+    let (test, train): (Vec<_>, Vec<_>) =
+        (0..table.n_rows()).partition(|&row| is_tested.get(table.source_rows[row]) == Some(&true));
+    if test.is_empty() || train.is_empty() {
+        return Err(Error::Invalid(format!("split {number} must test on some rows and leave some to learn from")));
+    }
+    Ok(Split { train, test })
+}

@@ -1,0 +1,100 @@
+//! Writes files so that a crash or a full disk leaves the old ones whole.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::Error;
+
+/// Refuses, before any work is done, an output that cannot be written or that would replace one of `others`.
+pub fn check_output(path: &Path, others: &[&Path]) -> Result<(), Error> {
+    if is_stream(path) {
+        return Ok(());
+    }
+    let target = resolve(path).map_err(Error::writing(path))?;
+    for other in others.iter().filter(|other| !is_stream(other)) {
+        if resolve(other).is_ok_and(|other| other == target) || same_file::is_same_file(path, other).unwrap_or(false) {
+            let problem = format!("this command also uses it as {}; choose another name", other.display());
+            return Err(Error::writing(path)(io::Error::other(problem)));
+        }
+    }
+    temporary_beside(&target).map(drop).map_err(Error::writing(path))
+}
+
+/// Lets `write` fill a file beside `path`, which replaces `path` only once it is complete and on the disk.
+pub fn write_atomically<E: From<Error>>(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> Result<(), E>,
+) -> Result<(), E> {
+    let failed = Error::writing(path);
+    if is_stream(path) {
+        return write(&mut File::create(path).map_err(failed)?);
+    }
+    let target = resolve(path).map_err(&failed)?;
+    let mut file = temporary_beside(&target).map_err(&failed)?;
+    write(file.as_file_mut())?;
+    file.as_file().sync_all().map_err(&failed)?;
+    file.persist(target).map_err(|error| failed(error.error))?;
+    Ok(())
+}
+
+/// Writes `bytes` as [`write_atomically`] does.
+pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    write_atomically(path, |file| file.write_all(bytes).map_err(Error::writing(path)))
+}
+
+/// A pipe or a device, which a rename would destroy.
+pub(crate) fn is_stream(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+}
+
+/// Through links, so that a link to a model stays a link.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+        return Err(io::Error::other("it is a folder; name a file"));
+    }
+    match (path.canonicalize(), path.parent(), path.file_name()) {
+        (Err(_), Some(folder), Some(name)) => match folder.canonicalize() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(io::Error::other("its folder does not exist")),
+            folder => Ok(folder?.join(name)),
+        },
+        (resolved, ..) => resolved,
+    }
+}
+
+fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    match fs::metadata(target).map(|metadata| metadata.permissions()) {
+        Ok(permissions) if permissions.readonly() => return Err(io::Error::other("it is read-only")),
+        Ok(permissions) => drop(builder.permissions(permissions)),
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
+        // As for any new file; the library's default is for the owner alone.
+        #[cfg(unix)]
+        Err(_) => drop(builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666))),
+        #[cfg(not(unix))]
+        Err(_) => {}
+    }
+    builder.prefix(".ofr-").tempfile_in(target.parent().unwrap_or(target))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("model.ofr");
+        save(&path, b"old").unwrap();
+        let full_disk = |file: &mut dyn Write| {
+            file.write_all(b"half of the n").unwrap();
+            Err(Error::writing(&path)(io::ErrorKind::StorageFull.into()))
+        };
+        assert!(write_atomically(&path, full_disk).is_err());
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

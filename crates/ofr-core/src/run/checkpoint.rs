@@ -1,0 +1,126 @@
+//! A journal of finished trainings.
+//!
+//! A fit is a pure function of its trainings' outcomes, so a resumed one simply runs again and finds them here.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use serde::Serialize;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use super::remote::encode;
+use crate::task::{Outcome, Problem};
+use crate::{Data, Error, Settings};
+
+/// An open journal file, which no other run can use meanwhile.
+#[derive(Debug)]
+pub struct Checkpoint {
+    path: PathBuf,
+    earlier: HashMap<u128, Outcome>,
+    /// The first failed write ends the journal, but not the fit.
+    file: Mutex<io::Result<File>>,
+}
+
+impl Checkpoint {
+    /// The journal of this very fit, named after `output` and a fingerprint of the data and the settings.
+    pub fn beside(output: &Path, data: Data, settings: &Settings) -> Result<Self, Error> {
+        let tables = [Some(data.table), data.validation, data.test];
+        let tables = tables.map(|table| table.map(|table| (Problem::new(table, &[]), &table.groups, &table.times)));
+        let mut path = output.as_os_str().to_owned();
+        if crate::output::is_stream(output) {
+            path = std::env::temp_dir().join("ofr").into();
+        }
+        path.push(format!(".{:012x}.checkpoint", fingerprint(&(tables, settings)) >> 80));
+        Self::open(Path::new(&path))
+    }
+
+    /// Opens or creates the journal at `path`. A record that a crash left half written is dropped.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let failed = Error::writing(path);
+        let mut file = File::options().read(true).append(true).create(true).open(path).map_err(&failed)?;
+        if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
+            return Err(failed(io::Error::other("the same command is already running")));
+        }
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).map_err(Error::reading(path))?;
+        let (mut earlier, mut rest) = (HashMap::new(), &bytes[..]);
+        while let Ok(((checksum, record), after)) = postcard::take_from_bytes::<(u64, &[u8])>(rest)
+            && xxh3_64(record) == checksum
+            && let Ok((key, outcome)) = postcard::from_bytes(record)
+        {
+            earlier.insert(key, outcome);
+            rest = after;
+        }
+        file.set_len((bytes.len() - rest.len()) as u64).map_err(failed)?;
+        Ok(Self { path: path.to_owned(), earlier, file: Mutex::new(Ok(file)) })
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// How many trainings an earlier run left in it.
+    pub fn n_resumed(&self) -> usize {
+        self.earlier.len()
+    }
+
+    /// Why it stopped recording, if it did.
+    pub fn failure(&self) -> Option<String> {
+        self.file.lock().expect("no holder panics").as_ref().err().map(io::Error::to_string)
+    }
+
+    /// Deletes it, once the result is safe.
+    pub fn remove(self) -> Result<(), Error> {
+        drop(self.file);
+        fs::remove_file(&self.path).map_err(Error::writing(&self.path))
+    }
+
+    pub(super) fn get(&self, key: u128) -> Option<Outcome> {
+        self.earlier.get(&key).cloned()
+    }
+
+    pub(super) fn record(&self, key: u128, outcome: &Outcome, score_only: bool) {
+        let scores = Outcome { rmse: outcome.rmse, epochs: outcome.epochs, ..Outcome::default() };
+        let record = encode(&(key, if score_only { &scores } else { outcome }));
+        let framed = encode(&(xxh3_64(&record), &record[..]));
+        let mut file = self.file.lock().expect("no holder panics");
+        if let Some(error) = file.as_mut().ok().and_then(|file| file.write_all(&framed).err()) {
+            *file = Err(error);
+        }
+    }
+}
+
+/// Covers the version too, since another one may train differently.
+pub(super) fn fingerprint(value: &impl Serialize) -> u128 {
+    let mut hasher = Xxh3::new();
+    // The buffer flushes as it drops.
+    postcard::to_io(&(env!("CARGO_PKG_VERSION"), value), BufWriter::new(&mut hasher)).expect("hashing cannot fail");
+    hasher.digest128()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn records_come_back_bit_for_bit_and_a_torn_one_is_dropped() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("journal");
+        let predictions = vec![0.09144338512092887, f64::INFINITY];
+        let outcome = Outcome { rmse: Some(f64::INFINITY), predictions, ..Outcome::default() };
+        let journal = Checkpoint::open(&path).unwrap();
+        [1, 2].into_iter().for_each(|key| journal.record(key, &outcome, false));
+        assert!(Checkpoint::open(&path).unwrap_err().to_string().contains("already running"));
+        drop(journal);
+
+        let bytes = fs::read(&path).unwrap();
+        fs::write(&path, &bytes[..bytes.len() - 3]).unwrap();
+        Checkpoint::open(&path).unwrap().record(3, &outcome, false);
+        let journal = Checkpoint::open(&path).unwrap();
+        assert_eq!([1, 2, 3].map(|key| journal.get(key)), [Some(outcome.clone()), None, Some(outcome)]);
+    }
+}

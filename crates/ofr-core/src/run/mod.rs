@@ -1,0 +1,192 @@
+//! Runs tasks on threads or on a cluster. Outcomes are gathered by position, so where a task ran changes no byte.
+
+mod checkpoint;
+mod remote;
+
+use std::cmp::Reverse;
+use std::num::NonZeroUsize;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::task::{Outcome, Problem, Task};
+
+pub use checkpoint::Checkpoint;
+pub use remote::{Executor, Worker};
+
+const MAX_THREADS: usize = 1024;
+
+/// How a fit runs. Only `deadline` can change the model.
+#[derive(Clone, Copy, Default)]
+pub struct Control<'a> {
+    /// The number of threads; by default, one for each core.
+    pub threads: Option<NonZeroUsize>,
+    /// The fit cuts its work to end by then.
+    pub deadline: Option<Instant>,
+    /// Once this is set, the fit soon ends with [`Error::Interrupted`].
+    pub interrupt: Option<&'a AtomicBool>,
+    /// Called from any thread after each training.
+    pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
+    /// Records each training, and supplies those of an earlier run.
+    pub checkpoint: Option<&'a Checkpoint>,
+    /// Runs the trainings in place of the threads.
+    pub executor: Option<&'a dyn Executor>,
+}
+
+/// How far a fit has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Progress {
+    /// What it is doing, such as "searching".
+    pub phase: &'static str,
+    /// An estimate of the share of the work that is done.
+    pub done: f64,
+    /// The lowest validation RMSE so far.
+    pub best_rmse: Option<f64>,
+}
+
+/// A pool of `threads` threads, or of one for each core. Unlike rayon's global pool, it does not outlive a fork.
+pub fn thread_pool(threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, Error> {
+    let threads = threads.map_or(0, NonZeroUsize::get);
+    if threads > MAX_THREADS {
+        return Err(Error::Invalid(format!("the limit is {MAX_THREADS} threads, not {threads}")));
+    }
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| Error::Execution(error.to_string()))
+}
+
+/// Runs batches of tasks on one problem.
+pub struct Runner<'a> {
+    pub(crate) problem: &'a Problem<'a>,
+    pub(crate) pool: rayon::ThreadPool,
+    pub(crate) progress: Progress,
+    /// Passes over training rows so far, those of an earlier run included.
+    pub(crate) epochs: f64,
+    /// Whether the deadline has cut any work.
+    pub(crate) was_cut: bool,
+    control: Control<'a>,
+    fingerprint: u128,
+    began: Instant,
+    /// Where the current phase must end, in time and in progress.
+    phase_deadline: Option<Instant>,
+    phase_done: f64,
+    /// The work and the seconds of the tasks that ran in full.
+    pace: (f64, f64),
+}
+
+impl<'a> Runner<'a> {
+    /// Starts the threads, and hands the problem to the executor if there is one.
+    pub fn new(problem: &'a Problem<'a>, control: &Control<'a>) -> Result<Self, Error> {
+        if let Some(executor) = control.executor {
+            executor.share(remote::encode(problem)).map_err(Error::Execution)?;
+        }
+        Ok(Self {
+            problem,
+            pool: thread_pool(control.threads)?,
+            progress: Progress { phase: "training", done: 0.0, best_rmse: None },
+            epochs: 0.0,
+            was_cut: false,
+            control: *control,
+            fingerprint: control.checkpoint.map_or(0, |_| checkpoint::fingerprint(problem)),
+            began: Instant::now(),
+            phase_deadline: control.deadline,
+            phase_done: 1.0,
+            pace: (0.0, 0.0),
+        })
+    }
+
+    /// One outcome for each task. Past the deadline only the first task still starts.
+    pub fn run(&mut self, tasks: &[Task]) -> Result<Vec<Outcome>, Error> {
+        self.run_at_least(1, tasks)
+    }
+
+    /// As [`Self::run`], but the first `n_needed` tasks start whatever the time.
+    pub(crate) fn run_at_least(&mut self, n_needed: usize, tasks: &[Task]) -> Result<Vec<Outcome>, Error> {
+        let began = Instant::now();
+        let checkpoint = self.control.checkpoint;
+        let key = |task: &Task| checkpoint::fingerprint(&(self.fingerprint, task));
+        let known: Vec<_> = tasks.iter().map(|task| checkpoint.and_then(|saved| saved.get(key(task)))).collect();
+        let mut queue: Vec<usize> = (0..tasks.len()).filter(|&at| known[at].is_none()).collect();
+        if self.phase_deadline.is_none() {
+            // The longest first, so that the threads finish together.
+            queue.sort_by_cached_key(|&at| Reverse(self.problem.work(&tasks[at]) as u64));
+        }
+
+        let slots = Mutex::new(known);
+        let finish = |at: usize, outcome: Outcome| {
+            if let Some(checkpoint) = checkpoint.filter(|_| !outcome.was_cut) {
+                checkpoint.record(key(&tasks[at]), &outcome, tasks[at].score_only);
+            }
+            let mut slots = slots.lock().expect("no holder panics");
+            slots[at] = Some(outcome);
+            self.report(slots.iter().flatten().count() as f64 / tasks.len() as f64);
+        };
+        let should_stop = || self.must_stop();
+        if let Some(executor) = self.control.executor {
+            let queued: Vec<_> = queue.iter().map(|&at| &tasks[at]).collect();
+            remote::run(executor, &queued, &|position, outcome| finish(queue[position], outcome), &should_stop)?;
+            queue.retain(|&at| at < n_needed && slots.lock().expect("no holder panics")[at].is_none());
+        }
+        let run_here = |&at: &usize| {
+            if !(self.is_interrupted() || (at >= n_needed && self.is_late())) {
+                finish(at, self.problem.run(&tasks[at], &should_stop)?);
+            }
+            Ok::<(), Error>(())
+        };
+        // Bridged, so that each free thread takes the next task, however their lengths differ.
+        self.pool.install(|| queue.iter().par_bridge().try_for_each(run_here))?;
+        self.check_interrupt()?;
+
+        let skipped = Outcome { was_cut: true, ..Outcome::default() };
+        let slots = slots.into_inner().expect("no holder panics");
+        let outcomes: Vec<_> = slots.into_iter().map(|slot| slot.unwrap_or_else(|| skipped.clone())).collect();
+        self.epochs += outcomes.iter().map(|outcome| outcome.epochs).sum::<f64>();
+        self.was_cut |= outcomes.iter().any(|outcome| outcome.was_cut);
+        self.pace.0 +=
+            queue.iter().filter(|&&at| !outcomes[at].was_cut).map(|&at| self.problem.work(&tasks[at])).sum::<f64>();
+        self.pace.1 += if queue.is_empty() { 0.0 } else { began.elapsed().as_secs_f64() };
+        self.progress.done = self.phase_done;
+        Ok(outcomes)
+    }
+
+    /// Names what the next batches do, and the shares of the work and of the allowed time by which they end.
+    pub(crate) fn enter(&mut self, phase: &'static str, done: f64, time: f64) {
+        let allowed = |deadline: Instant| deadline.saturating_duration_since(self.began);
+        self.phase_deadline = self.control.deadline.map(|deadline| self.began + allowed(deadline).mul_f64(time));
+        (self.progress.phase, self.phase_done) = (phase, done.max(self.progress.done));
+    }
+
+    /// Whether the current phase is out of time.
+    pub(crate) fn is_late(&self) -> bool {
+        self.phase_deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// `wanted`, or the work that fits in the current phase's time at the pace so far if that is less.
+    pub(crate) fn afford(&mut self, wanted: f64) -> f64 {
+        let Some(deadline) = self.phase_deadline.filter(|_| self.pace.1 > 0.0) else { return wanted };
+        let possible =
+            0.8 * self.pace.0 / self.pace.1 * deadline.saturating_duration_since(Instant::now()).as_secs_f64();
+        self.was_cut |= possible < wanted;
+        wanted.min(possible)
+    }
+
+    pub(crate) fn must_stop(&self) -> bool {
+        self.is_interrupted() || self.is_late()
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.control.interrupt.is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+
+    pub(crate) fn check_interrupt(&self) -> Result<(), Error> {
+        if self.is_interrupted() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    fn report(&self, share_of_batch: f64) {
+        let Some(report) = self.control.progress else { return };
+        let by_work = self.progress.done + share_of_batch * (self.phase_done - self.progress.done);
+        let by_time = |deadline: Instant| self.began.elapsed().div_duration_f64(deadline - self.began).min(1.0);
+        report(Progress { done: self.control.deadline.map_or(0.0, by_time).max(by_work), ..self.progress });
+    }
+}

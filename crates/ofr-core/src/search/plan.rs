@@ -1,0 +1,173 @@
+//! Which rows train, which guide the search, and which it never sees.
+
+use std::ops::Range;
+
+use ofr_data::{Split, Splitter};
+
+use crate::seed::{derive, thin};
+use crate::task::Problem;
+use crate::{Data, Error, Search, Settings};
+
+const MIN_UNITS: usize = 5;
+/// An error from fewer rows or units than these is too uncertain, so the search is repeated with others held out.
+const ENOUGH_HELD_OUT: (f64, f64) = (50.0, 30.0);
+/// Past this many held-out units, a large table keeps more for the search.
+const AMPLE_HELD_OUT: f64 = 800.0;
+const MAX_HELD_OUT: usize = 20_000;
+const MAX_FOLD_ROWS: usize = 5000;
+
+/// Splits are positions in the problem's.
+pub struct Plan {
+    pub rounds: Vec<Round>,
+    /// The split that trains the saved networks.
+    pub last: usize,
+    /// Whether `last` leaves the held-out rows out, so that the saved networks themselves can be judged.
+    pub judges_saved: bool,
+    splitter: Splitter,
+    n_table_rows: usize,
+}
+
+/// One whole search.
+pub struct Round {
+    /// The splits that score each candidate.
+    pub folds: Vec<usize>,
+    /// The split that trains on all rows that the search may see.
+    pub seen: usize,
+    pub held_out: Vec<usize>,
+}
+
+impl Plan {
+    /// `problem` holds the table's rows, then the validation file's, then the test file's.
+    pub fn new(problem: &mut Problem, data: Data, settings: &Settings) -> Result<Self, Error> {
+        let n_table_rows = data.table.n_rows();
+        let given_validation = n_table_rows..n_table_rows + data.validation.map_or(0, |file| file.n_rows());
+        let given_test = given_validation.end..given_validation.end + data.test.map_or(0, |file| file.n_rows());
+        let (splitter, rows) = (Splitter::new(data.table), (0..n_table_rows).collect::<Vec<_>>());
+        splitter.require(if data.validation.is_some() { 2 } else { MIN_UNITS }, &rows)?;
+
+        let is_given = data.validation.is_some() || data.test.is_some();
+        let outer = if is_given {
+            vec![Split { train: rows.clone(), test: given_test.collect() }]
+        } else {
+            outer_splits(&splitter, &rows, settings)?
+        };
+        let mut rounds = Vec::new();
+        for (round, Split { train: seen, test: held_out }) in outer.into_iter().enumerate() {
+            let seed = derive(settings.seed, "folds", round);
+            let folds = inner_splits(&splitter, &seen, given_validation.clone(), settings, n_table_rows, seed)?;
+            let folds: Vec<_> = folds.into_iter().map(|fold| problem.add_split(fold.train, fold.test)).collect();
+            let is_one_split = settings.search == Search::Thesis || data.validation.is_some();
+            let seen = if is_one_split { folds[0] } else { problem.add_split(seen, Vec::new()) };
+            rounds.push(Round { folds, seen, held_out });
+        }
+        let judges_saved = is_given || settings.search == Search::Thesis;
+        let last = if judges_saved { rounds[0].seen } else { problem.add_split(rows, Vec::new()) };
+        Ok(Self { rounds, last, judges_saved, splitter, n_table_rows })
+    }
+
+    /// Rows of one unit are no independent evidence.
+    pub fn unit(&self, row: usize) -> usize {
+        if row < self.n_table_rows { self.splitter.unit(row) as usize } else { row }
+    }
+}
+
+fn outer_splits(splitter: &Splitter, rows: &[usize], settings: &Settings) -> Result<Vec<Split>, Error> {
+    let seed = derive(settings.seed, "held out", 0);
+    if settings.search == Search::Thesis {
+        return Ok(vec![splitter.hold_out(rows, settings.held_out, seed)?]);
+    }
+    let (n_rows, n_units) = (rows.len() as f64, splitter.n_units(rows) as f64);
+    let share = settings.held_out.min((AMPLE_HELD_OUT / n_units).max(0.1)).min(MAX_HELD_OUT as f64 / n_units);
+    let n_parts = share.recip().round().min(n_units) as usize;
+    let n_rounds = ((ENOUGH_HELD_OUT.0 / n_rows).max(ENOUGH_HELD_OUT.1 / n_units) / share).round() as usize;
+    let mut splits = if n_rounds <= 1 || splitter.is_forward() {
+        vec![splitter.hold_out(rows, share, seed)?]
+    } else {
+        splitter.folds(rows, n_parts, seed)?.into_iter().take(n_rounds.min(MIN_UNITS)).collect()
+    };
+    splits.iter_mut().for_each(|split| split.test = thin(&split.test, MAX_HELD_OUT, 0));
+    Ok(splits)
+}
+
+fn inner_splits(
+    splitter: &Splitter,
+    seen: &[usize],
+    given_validation: Range<usize>,
+    settings: &Settings,
+    n_table_rows: usize,
+    seed: u64,
+) -> Result<Vec<Split>, Error> {
+    if !given_validation.is_empty() {
+        return Ok(vec![Split { train: seen.to_vec(), test: given_validation.collect() }]);
+    }
+    if settings.search == Search::Thesis {
+        let share = (settings.held_out * n_table_rows as f64 / seen.len() as f64).min(0.9);
+        return Ok(vec![splitter.hold_out(seen, share, seed)?]);
+    }
+    let n_units = splitter.n_units(seen);
+    let folds: Vec<_> = if splitter.is_forward() {
+        // Only the latest folds train on nearly as many rows as the model will.
+        splitter.folds(seen, (n_units - 1).clamp(2, 8), seed)?.into_iter().rev().take(2).collect()
+    } else {
+        splitter.folds(seen, (n_units / 3000).clamp(5, 10).min(n_units.max(2)), seed)?
+    };
+    let (mut used, mut n_validation_rows) = (Vec::new(), 0);
+    for Split { train, test } in folds.into_iter().take(settings.folds) {
+        if n_validation_rows < settings.validation_rows {
+            n_validation_rows += test.len().min(MAX_FOLD_ROWS);
+            used.push(Split { train, test: thin(&test, MAX_FOLD_ROWS, 0) });
+        }
+    }
+    Ok(used)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use ndarray::Array2;
+    use ofr_data::Dataset;
+
+    use super::*;
+    use crate::Preset;
+
+    fn table(n_rows: usize) -> Dataset {
+        Dataset::from_arrays(Array2::from_shape_fn((n_rows, 1), |(row, _)| row as f64), vec![0.0; n_rows]).unwrap()
+    }
+
+    /// Every pair of rows to learn from and rows to be judged on.
+    fn sides(table: &Dataset, preset: Preset) -> Vec<(Vec<usize>, Vec<usize>)> {
+        let mut problem = Problem::new(table, &[]);
+        let plan = Plan::new(&mut problem, Data::new(table), &preset.settings()).unwrap();
+        let mut sides = Vec::new();
+        for round in &plan.rounds {
+            for Split { train, test } in round.folds.iter().map(|&fold| problem.splits[fold].clone()) {
+                sides.extend([([&train[..], &test].concat(), round.held_out.clone()), (train, test)]);
+            }
+        }
+        sides
+    }
+
+    #[test]
+    fn no_lot_is_on_both_sides_of_any_split() {
+        let lots = Dataset { groups: Some((0..300).map(|row| row / 10).collect()), ..table(300) };
+        for (train, test) in [Preset::Default, Preset::Thesis3].into_iter().flat_map(|preset| sides(&lots, preset)) {
+            let lots_of = |rows: &[usize]| rows.iter().map(|row| row / 10).collect::<BTreeSet<_>>();
+            assert!(!test.is_empty() && lots_of(&train).is_disjoint(&lots_of(&test)));
+        }
+    }
+
+    #[test]
+    fn with_times_every_split_tests_on_later_rows() {
+        let timed = Dataset { times: Some((0..300).map(f64::from).collect()), ..table(300) };
+        for (train, test) in [Preset::Default, Preset::Thesis3].into_iter().flat_map(|preset| sides(&timed, preset)) {
+            assert!(train.iter().max() < test.iter().min());
+        }
+    }
+
+    #[test]
+    fn the_thesis_splits_70_15_15() {
+        let sizes: Vec<_> = sides(&table(1000), Preset::Thesis3).iter().map(|(a, b)| (a.len(), b.len())).collect();
+        assert_eq!(sizes, [(850, 150), (700, 150)]);
+    }
+}

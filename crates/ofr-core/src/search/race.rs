@@ -1,0 +1,127 @@
+//! Scores candidates on shared folds, and drops the weak ones after the first few.
+
+use super::plan::Round;
+use crate::seed::derive;
+use crate::task::{Blueprint, Outcome, Runner, Task};
+use crate::{Error, Settings};
+
+/// A blueprint with its trainings on the leading folds.
+pub struct Candidate {
+    pub genes: Vec<f64>,
+    pub blueprint: Blueprint,
+    pub outcomes: Vec<Outcome>,
+}
+
+/// All candidates of one round.
+pub struct Race<'a> {
+    pub round: &'a Round,
+    pub candidates: Vec<Candidate>,
+    pub seed: u64,
+    search_rows: usize,
+}
+
+/// The RMSE over the validation rows of all `outcomes`; infinite if one failed.
+pub fn pooled_rmse<'a>(outcomes: impl IntoIterator<Item = &'a Outcome>) -> f64 {
+    let (mut squares, mut n_rows) = (0.0, 0.0);
+    for outcome in outcomes {
+        let Some(rmse) = outcome.rmse else { return f64::INFINITY };
+        squares += rmse * rmse * outcome.predictions.len() as f64;
+        n_rows += outcome.predictions.len() as f64;
+    }
+    (squares / n_rows).sqrt()
+}
+
+impl Candidate {
+    /// On the first `n_folds` folds; infinite if it did not finish them.
+    pub fn rmse(&self, n_folds: usize) -> f64 {
+        self.outcomes.get(..n_folds.max(1)).map_or(f64::INFINITY, pooled_rmse)
+    }
+
+    /// The root mean square over its trainings.
+    pub fn sensitivities(&self) -> Vec<[f64; 2]> {
+        let squares = |column: usize, kind: usize| {
+            self.outcomes.iter().map(|outcome| outcome.sensitivities[column][kind]).map(|size| size * size).sum::<f64>()
+        };
+        let of_column = |column| [0, 1].map(|kind| (squares(column, kind) / self.outcomes.len() as f64).sqrt());
+        (0..self.blueprint.multipliers.len()).map(of_column).collect()
+    }
+}
+
+impl<'a> Race<'a> {
+    pub fn new(round: &'a Round, settings: &Settings, seed: u64) -> Self {
+        Self { round, candidates: Vec::new(), seed, search_rows: settings.search_rows }
+    }
+
+    /// Candidates share each fold's seed and sample, so that they differ by their genes and not by their luck.
+    pub fn task(&self, blueprint: &Blueprint, fold: usize) -> Task {
+        let task = Task::new(blueprint.clone(), self.round.folds[fold], derive(self.seed, "fold", fold));
+        Task { max_rows: self.search_rows, sample: fold, ..task }
+    }
+
+    /// The most folds that any candidate has finished. Only a time limit or divergence makes them fewer than all.
+    pub fn n_finished_folds(&self) -> usize {
+        self.candidates.iter().map(|candidate| candidate.outcomes.len()).max().unwrap_or(0)
+    }
+
+    /// Trains the entrants on the first folds, and those near the lead on the rest.
+    pub fn enter(&mut self, runner: &mut Runner, entrants: Vec<(Vec<f64>, Blueprint)>) -> Result<(), Error> {
+        let first = self.candidates.len();
+        let new = |(genes, blueprint)| Candidate { genes, blueprint, outcomes: Vec::new() };
+        self.candidates.extend(entrants.into_iter().map(new));
+        let mut running: Vec<usize> = (first..self.candidates.len()).collect();
+        let n_heats = self.n_heats();
+        self.train(runner, &running, 0..n_heats)?;
+
+        let in_heats = |at: usize| self.candidates[at].rmse(n_heats);
+        let lead = (0..self.candidates.len()).map(in_heats).fold(f64::INFINITY, f64::min);
+        let n_rows: usize =
+            self.round.folds[..n_heats].iter().map(|&fold| runner.problem.splits[fold].test.len()).sum();
+        let within_chance = lead * (1.0 + (n_rows as f64).sqrt().recip().max(0.02));
+        running.sort_by(|&a, &b| in_heats(a).total_cmp(&in_heats(b)));
+        running.truncate(running.len().div_ceil(2));
+        running.retain(|&at| in_heats(at).is_finite() && in_heats(at) <= within_chance);
+        self.train(runner, &running, n_heats..self.round.folds.len())
+    }
+
+    /// Each candidate's RMSE over all folds. For one that was dropped, it is estimated from the folds that it ran.
+    pub fn fitness(&self) -> Vec<f64> {
+        let n_folds = self.n_finished_folds();
+        let Some(leader) = self.leader() else { return vec![f64::INFINITY; self.candidates.len()] };
+        let fitness = |candidate: &Candidate| match candidate.outcomes.len() {
+            n_run if n_run == n_folds || n_run == 0 => candidate.rmse(n_folds),
+            n_run => leader.rmse(n_folds) * (candidate.rmse(n_run) / leader.rmse(n_run)).max(1.01),
+        };
+        self.candidates.iter().map(fitness).collect()
+    }
+
+    /// The best of those that ran all folds.
+    pub fn leader(&self) -> Option<&Candidate> {
+        self.finalists().min_by(|a, b| a.rmse(a.outcomes.len()).total_cmp(&b.rmse(b.outcomes.len())))
+    }
+
+    /// Those that ran all folds.
+    pub fn finalists(&self) -> impl Iterator<Item = &Candidate> {
+        let n_folds = self.n_finished_folds().max(1);
+        self.candidates.iter().filter(move |candidate| candidate.outcomes.len() == n_folds)
+    }
+
+    fn n_heats(&self) -> usize {
+        self.round.folds.len().div_ceil(3)
+    }
+
+    fn train(&mut self, runner: &mut Runner, who: &[usize], folds: std::ops::Range<usize>) -> Result<(), Error> {
+        let jobs: Vec<_> = who.iter().flat_map(|&at| folds.clone().map(move |fold| (at, fold))).collect();
+        let tasks: Vec<_> = jobs.iter().map(|&(at, fold)| self.task(&self.candidates[at].blueprint, fold)).collect();
+        let is_first = self.n_finished_folds() == 0;
+        for (job, ((at, fold), outcome)) in
+            jobs.into_iter().zip(runner.run_at_least(is_first.into(), &tasks)?).enumerate()
+        {
+            // A training that was cut short would pass for a bad one, so it counts only where there may be no other.
+            let counts = outcome.rmse.is_some() && (!outcome.was_cut || (is_first && job == 0));
+            if counts && self.candidates[at].outcomes.len() == fold {
+                self.candidates[at].outcomes.push(outcome);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,203 @@
+//! What a fit is asked to do. Everything here can change the model; nothing in [`crate::Control`] but the clock can.
+
+use std::str::FromStr;
+
+use ofr_data::transform::Scaling;
+use ofr_nn::{Length, Recipe};
+use ron::extensions::Extensions;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, overlay::Overlay};
+
+/// A complete description of a fit. Start from a [`Preset`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    /// Which search runs.
+    pub search: Search,
+    /// The seed of every split, draw and training.
+    pub seed: u64,
+    /// How numeric columns are centred and scaled before their multipliers apply.
+    pub scaling: Scaling,
+    /// Whether multipliers are searched. If not, each stays at 1.
+    pub rescale: bool,
+    /// Candidates in the first generation.
+    pub population: usize,
+    /// Candidates in each later generation.
+    pub children: usize,
+    /// Generations after the first.
+    pub generations: usize,
+    /// Ensemble search: the most folds that score a candidate, from 1 to 5.
+    pub folds: usize,
+    /// Ensemble search: no further fold is used once the folds so far hold this many validation rows.
+    pub validation_rows: usize,
+    /// Ensemble search: the generations train on a sample of at most this many rows.
+    pub search_rows: usize,
+    /// Ensemble search: the work after the last generation, in trainings of `recipe`, for a table of 2000 rows.
+    pub budget: f64,
+    /// Ensemble search: the most networks in the model.
+    pub networks: usize,
+    /// The share of the rows that the search never sees. The ensemble search takes less of a large table.
+    pub held_out: f64,
+    /// If set, the model is one network of at most this many weights and biases, taught by the searched one.
+    pub max_parameters: Option<usize>,
+    /// The network and its training. The ensemble search varies it, and takes `Steps` as those for 2000 rows.
+    pub recipe: Recipe,
+}
+
+/// The two searches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Search {
+    /// Multipliers and recipe are scored out of fold, and an ensemble of the best learns from all rows.
+    Ensemble,
+    /// Multipliers alone are scored by one training each, and the winning network is the model.
+    Thesis,
+}
+
+/// Named settings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Preset {
+    /// The default with a small budget.
+    Quick,
+    /// The ensemble search.
+    #[default]
+    Default,
+    /// The default with a large budget.
+    Best,
+    /// The thesis's large network, for 500 epochs.
+    Thesis1,
+    /// The thesis's large network, with early stopping.
+    Thesis2,
+    /// The thesis's small network, with early stopping.
+    Thesis3,
+}
+
+/// The settings that the command line and Python offer by name.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    /// Replaces [`Settings::seed`].
+    pub seed: Option<u64>,
+    /// Replaces [`Settings::population`], and scales [`Settings::children`] with it.
+    pub population: Option<usize>,
+    /// Replaces [`Settings::generations`].
+    pub generations: Option<usize>,
+    /// The most epochs of a training.
+    pub epochs: Option<usize>,
+    /// Leaves numeric columns unscaled.
+    pub raw_inputs: bool,
+    /// Replaces [`Settings::max_parameters`].
+    pub max_parameters: Option<usize>,
+}
+
+impl Preset {
+    /// The names that [`FromStr`] accepts.
+    pub const NAMES: [&str; 6] = ["quick", "default", "best", "thesis-1", "thesis-2", "thesis-3"];
+
+    /// Its settings.
+    pub fn settings(self) -> Settings {
+        let (base, changes) = match self {
+            Self::Default => return ron::from_str(include_str!("../presets/default.ron")).expect("the preset parses"),
+            Self::Quick => (Self::Default, include_str!("../presets/quick.ron")),
+            Self::Best => (Self::Default, include_str!("../presets/best.ron")),
+            Self::Thesis1 => (Self::Default, include_str!("../presets/thesis-1.ron")),
+            Self::Thesis2 => (Self::Thesis1, include_str!("../presets/thesis-2.ron")),
+            Self::Thesis3 => (Self::Thesis1, include_str!("../presets/thesis-3.ron")),
+        };
+        base.settings().with_ron(changes).expect("the preset parses")
+    }
+}
+
+impl FromStr for Preset {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let presets = [Self::Quick, Self::Default, Self::Best, Self::Thesis1, Self::Thesis2, Self::Thesis3];
+        let position = Self::NAMES.iter().position(|known| known.eq_ignore_ascii_case(name));
+        let unknown = || Error::Invalid(format!("there is no preset \"{name}\"; use {}", Self::NAMES.join(", ")));
+        position.map(|position| presets[position]).ok_or_else(unknown)
+    }
+}
+
+impl Settings {
+    /// These settings with the fields that `ron` names replaced, as in `(seed: 1, recipe: (rate: 0.05))`.
+    pub fn with_ron(mut self, ron: &str) -> Result<Self, Error> {
+        let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+        options.from_str_seed(ron, Overlay(&mut self)).map_err(|ron::error::SpannedError { code, span }| {
+            Error::Invalid(format!("line {}, column {}: {code}", span.end.line, span.end.col))
+        })?;
+        Ok(self)
+    }
+
+    /// These settings with `overrides` applied.
+    pub fn with(mut self, overrides: &Overrides) -> Self {
+        if let Some(population) = overrides.population {
+            self.children = self.children.saturating_mul(population).div_ceil(self.population.max(1));
+            self.population = population;
+        }
+        self.seed = overrides.seed.unwrap_or(self.seed);
+        self.generations = overrides.generations.unwrap_or(self.generations);
+        self.recipe.length = overrides.epochs.map_or(self.recipe.length, Length::Epochs);
+        self.scaling = if overrides.raw_inputs { Scaling::Raw } else { self.scaling };
+        self.max_parameters = overrides.max_parameters.or(self.max_parameters);
+        self
+    }
+
+    /// Checks every field that does not depend on the table.
+    pub fn validate(&self) -> Result<(), Error> {
+        // The ensemble search keeps every candidate's networks, and compares each new child with all of them.
+        let (most_candidates, most_generations) = match self.search {
+            Search::Ensemble => (200, 200),
+            Search::Thesis => (10_000, 100_000),
+        };
+        let counts = [
+            ("population", self.population, 1, most_candidates),
+            ("children", self.children, 1, most_candidates),
+            ("generations", self.generations, 0, most_generations),
+            ("folds", self.folds, 1, 5),
+            ("validation_rows", self.validation_rows, 1, ofr_data::limits::MAX_ROWS),
+            ("search_rows", self.search_rows, 10, ofr_data::limits::MAX_ROWS),
+            ("networks", self.networks, 1, 1000),
+        ];
+        for (name, value, low, high) in counts {
+            within(name, value, low, high)?;
+        }
+        within("budget", self.budget, 0.0, 1e6)?;
+        within("held_out", self.held_out, 0.01, 0.4)?;
+        Ok(self.recipe.validate(1)?)
+    }
+}
+
+fn within<T: PartialOrd + std::fmt::Display>(name: &str, value: T, low: T, high: T) -> Result<(), Error> {
+    if value >= low && value <= high {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!("`{name}` must be from {low} to {high}, not {value}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thesis_presets_have_the_thesis_networks() {
+        let [one, two, three] = [Preset::Thesis1, Preset::Thesis2, Preset::Thesis3].map(Preset::settings);
+        assert_eq!(one.recipe.sizes(13), [13, 128, 256, 256, 256, 1]);
+        assert_eq!((two.recipe.sizes(13), two.recipe.patience), (one.recipe.sizes(13), Some(100)));
+        assert_eq!((three.recipe.sizes(13), three.recipe.patience), (vec![13, 13, 100, 1], Some(200)));
+        assert_eq!(three.population + three.generations * three.children, 2020);
+    }
+
+    #[test]
+    fn a_file_changes_only_the_fields_that_it_names() {
+        let mut expected = Preset::Quick.settings();
+        (expected.max_parameters, expected.recipe.rate) = (Some(500), 0.09144338512092887);
+        let changes = "(max_parameters: 500, recipe: (rate: 0.09144338512092887))";
+        assert_eq!(Preset::Quick.settings().with_ron(changes).unwrap(), expected);
+    }
+
+    #[test]
+    fn a_misspelt_field_is_named_with_its_line_and_the_choices() {
+        let message = Preset::Quick.settings().with_ron("(\n recipe: (rat: 1))").unwrap_err().to_string();
+        assert!(message.starts_with("line 2") && message.contains("`rat`") && message.contains("`rate`"), "{message}");
+    }
+}
