@@ -30,6 +30,12 @@ macro_rules! unrolled_for {
     };
 }
 
+/// Runs `kernel` as a function of its own, so that its loops have all the registers.
+#[inline(never)]
+fn apart<S: fearless_simd::Simd>(simd: S, kernel: impl FnOnce()) {
+    simd.vectorize(kernel);
+}
+
 mod activation;
 mod adam;
 mod examples;

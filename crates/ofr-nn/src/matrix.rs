@@ -1,5 +1,7 @@
 //! The one storage type of the kernels: a row-major matrix whose rows are whole, aligned vectors.
 
+use std::ops::Range;
+
 use fearless_simd::{f32x4, f32x16, prelude::*};
 
 /// Values in a [`Block`], on every instruction set.
@@ -91,19 +93,25 @@ impl Matrix {
 
     /// Writes the transpose of the top left `n_rows` by `n_columns` into `out`. It works in squares, so what lies
     /// beyond may be copied too.
-    #[inline(never)]
+    #[inline(always)]
     pub fn transpose_into<S: Simd>(&self, simd: S, n_rows: usize, n_columns: usize, out: &mut Matrix) {
+        self.transpose_rows_into(simd, 0..n_rows, n_columns, out);
+    }
+
+    /// [`Self::transpose_into`] for `rows` that start at a multiple of [`LANES`].
+    #[inline(never)]
+    pub fn transpose_rows_into<S: Simd>(&self, simd: S, rows: Range<usize>, n_columns: usize, out: &mut Matrix) {
+        let part = (rows, n_columns);
         simd.vectorize(
             #[inline(always)]
             || match (S::f32s::LEN, self.stride, out.stride) {
-                // Constant strides for a narrow layer's batch of 32, where the addresses would cost most.
-                (LANES, 1, 2) => self.transpose_squares::<S, f32x16<S>, 16>(simd, (n_rows, n_columns), (1, 2), out),
-                (LANES, 2, 1) => self.transpose_squares::<S, f32x16<S>, 16>(simd, (n_rows, n_columns), (2, 1), out),
-                (LANES, from, to) => {
-                    self.transpose_squares::<S, f32x16<S>, 16>(simd, (n_rows, n_columns), (from, to), out)
-                }
+                // Constant strides for narrow layers in batches of 32 and 128, where the addresses would cost most.
+                (LANES, 1, 2) => self.transpose_squares::<S, f32x16<S>, 16>(simd, part, (1, 2), out),
+                (LANES, 2, 1) => self.transpose_squares::<S, f32x16<S>, 16>(simd, part, (2, 1), out),
+                (LANES, 9, 2) => self.transpose_squares::<S, f32x16<S>, 16>(simd, part, (9, 2), out),
+                (LANES, from, to) => self.transpose_squares::<S, f32x16<S>, 16>(simd, part, (from, to), out),
                 // AVX2 shuffles across its two halves slowly.
-                (_, from, to) => self.transpose_squares::<S, f32x4<S>, 4>(simd, (n_rows, n_columns), (from, to), out),
+                (_, from, to) => self.transpose_squares::<S, f32x4<S>, 4>(simd, part, (from, to), out),
             },
         );
     }
@@ -112,14 +120,14 @@ impl Matrix {
     fn transpose_squares<S: Simd, V: SimdBase<S, Element = f32>, const N: usize>(
         &self,
         simd: S,
-        (n_rows, n_columns): (usize, usize),
+        (rows, n_columns): (Range<usize>, usize),
         strides: (usize, usize),
         out: &mut Matrix,
     ) {
         let (source_stride, target_stride) = (strides.0 * (LANES / N), strides.1 * (LANES / N));
         let source = self.values().as_chunks::<N>().0;
         let target = bytemuck::cast_slice_mut::<_, f32>(&mut out.blocks).as_chunks_mut::<N>().0;
-        for down in 0..n_rows.div_ceil(N) {
+        for down in rows.start / N..rows.end.div_ceil(N) {
             for right in 0..n_columns.div_ceil(N) {
                 let source = &source[down * N * source_stride + right..][..=(N - 1) * source_stride];
                 let target = &mut target[right * N * target_stride + down..][..=(N - 1) * target_stride];

@@ -1,16 +1,24 @@
 //! A trained network: prediction, input gradients, and folding a rescaling into the first layer.
 
+use std::borrow::Cow;
+use std::cell::Cell;
+
 use fearless_simd::{Level, dispatch, prelude::*};
 use ndarray::{Array1, Array2, ArrayView2};
 
 use crate::activation::{relu, silu};
-use crate::matrix::Matrix;
+use crate::matrix::{Block, LANES, Matrix, dot};
 use crate::pass::Pass;
-use crate::product::{Sums, dense};
+use crate::product::{Factors, Sums, dense};
 use crate::{Activation, Error, Examples};
 
 /// Rows that go through all layers together, few enough to stay in the first cache.
 const ROWS_AT_ONCE: usize = 48;
+
+thread_local! {
+    /// Two layers' values. It outlives a prediction, since allocating it would double the time of a single row.
+    static SCRATCH: Cell<Vec<Block>> = const { Cell::new(Vec::new()) };
+}
 
 /// One dense layer: `outputs = inputs · weights + biases`.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +34,8 @@ pub struct Layer {
 pub struct Mlp {
     /// Each layer's weights (inputs by outputs) and its one row of biases.
     layers: Vec<(Matrix, Matrix)>,
+    /// The last layer's weights again, as one row.
+    output: Matrix,
     activation: Activation,
 }
 
@@ -44,7 +54,9 @@ impl Mlp {
             let packed = Matrix::from_fn(weights.nrows(), weights.ncols(), |input, unit| weights[[input, unit]]);
             (packed, Matrix::from_fn(1, biases.len(), |_, unit| biases[unit]))
         };
-        Ok(Self { layers: layers.iter().map(pack).collect(), activation })
+        let last = &layers[layers.len() - 1].weights;
+        let output = Matrix::from_fn(1, last.nrows(), |_, unit| last[[unit, 0]]);
+        Ok(Self { layers: layers.iter().map(pack).collect(), output, activation })
     }
 
     /// From the trainer's layout; `None` if a weight is not finite.
@@ -124,35 +136,39 @@ impl Mlp {
     /// Vectors run along the units here, not along the rows as in training, so that a single row wastes no lanes.
     #[inline(always)]
     pub(crate) fn predict_with<S: Simd>(&self, simd: S, inputs: ArrayView2<f32>) -> Vec<f32> {
-        let widest = self.layers.iter().map(|(weights, _)| weights.n_rows).max().unwrap_or(1);
-        let mut values = Matrix::zeros(inputs.nrows().min(ROWS_AT_ONCE), widest);
-        let mut sums = values.clone();
+        let ((_, output_bias), hidden) = self.layers.split_last().expect("a network has an output layer");
+        let widest = hidden.iter().map(|(weights, _)| weights.width()).max().unwrap_or(1);
+        let room = widest * inputs.nrows().min(ROWS_AT_ONCE);
+        let mut scratch = SCRATCH.take();
+        scratch.resize(scratch.len().max(2 * room), Block::default());
+        let (mut values, mut next) = scratch.split_at_mut(room);
         let mut outputs = Vec::with_capacity(inputs.nrows());
-        let inputs = inputs.as_standard_layout();
-        let inputs = inputs.as_slice().expect("the layout is standard");
-        let (hidden, output) = self.layers.split_at(self.layers.len() - 1);
+        let inputs = inputs.to_slice().map_or_else(|| inputs.iter().copied().collect(), Cow::Borrowed);
         for rows in inputs.chunks(ROWS_AT_ONCE * self.n_inputs()) {
             let n_rows = rows.len() / self.n_inputs();
-            for (slot, row) in rows.chunks_exact(self.n_inputs()).enumerate() {
-                values.row_mut(slot)[..row.len()].copy_from_slice(row);
-            }
+            let mut left = Factors { values: rows, stride: self.n_inputs() };
             for (weights, biases) in hidden {
-                dense(&values, n_rows, weights).store(simd, &mut sums);
-                for row in 0..n_rows {
-                    let blocks = values.row_blocks_mut(row).iter_mut().zip(sums.row_blocks(row));
-                    for ((value, sum), bias) in blocks.zip(biases.row_blocks(0)) {
-                        let sum = sum.load(simd) + bias.load(simd);
-                        value.store(match self.activation {
-                            Activation::Relu => relu(sum),
-                            Activation::Silu => silu(simd, sum).0,
-                        });
-                    }
+                let (width, biases) = (weights.width(), biases.row_blocks(0));
+                let sums = &mut next[..n_rows * width];
+                dense(left, n_rows, weights).for_each(
+                    simd,
+                    #[inline(always)]
+                    move |row, block, sum| sums[row * width + block].store(sum + biases[block].load(simd)),
+                );
+                std::mem::swap(&mut values, &mut next);
+                for value in &mut values[..n_rows * width] {
+                    value.store(match self.activation {
+                        Activation::Relu => relu(value.load(simd)),
+                        Activation::Silu => silu(simd, value.load(simd)).0,
+                    });
                 }
+                left = Factors { values: bytemuck::cast_slice(values), stride: width * LANES };
             }
-            let (weights, bias) = &output[0];
-            dense(&values, n_rows, weights).store(simd, &mut sums);
-            outputs.extend((0..n_rows).map(|row| sums.row(row)[0] + bias.row(0)[0]));
+            for row in values.chunks_exact(self.output.width()).take(n_rows) {
+                outputs.push(dot(simd, row, self.output.row_blocks(0)) + output_bias.row(0)[0]);
+            }
         }
+        SCRATCH.set(scratch);
         outputs
     }
 

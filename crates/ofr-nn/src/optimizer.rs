@@ -106,14 +106,15 @@ impl Update for Optimizer<'_> {
                 }
             }
         }
-        let (stride, length) = (weights.stride, weights.blocks.len());
-        let weights = &mut weights.blocks[..];
-        let (first, second) = (&mut state.first.blocks[..length], &mut state.second.blocks[..length]);
+        let (stride, weights) = (weights.stride, &mut weights.blocks[..]);
+        let (first, second) = (&mut state.first.blocks[..], &mut state.second.blocks[..]);
         active.for_each(
             simd,
             #[inline(always)]
             move |unit, block, gradient| {
                 let at = unit * stride + block;
+                // One check for all three, which spares two registers.
+                assert!(at < weights.len().min(first.len()).min(second.len()));
                 step.advance(simd, step.direction(simd, gradient, &mut first[at], &mut second[at]), &mut weights[at]);
             },
         );

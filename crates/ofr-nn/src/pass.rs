@@ -6,10 +6,10 @@
 use fearless_simd::prelude::*;
 
 use crate::activation::{relu, where_positive};
-use crate::gated::{GatedSums, Tables};
+use crate::gated::{GatedSums, workspace_blocks};
 use crate::matrix::{LANES, Matrix};
 use crate::optimizer::Update;
-use crate::product::{Product, Sums, multiply_blocks};
+use crate::product::{BIASED, PLAIN, Product, Sums, TRANSPOSED, inlined};
 use crate::sparse::{NARROWEST, SparseProduct};
 use crate::units::Units;
 use crate::{Activation, Examples, Loss};
@@ -24,7 +24,6 @@ pub struct Pass {
     output_gradient: Matrix,
     targets: Matrix,
     n_rows: usize,
-    tables: Tables,
 }
 
 impl Pass {
@@ -36,7 +35,6 @@ impl Pass {
             output_gradient: weights[weights.len() - 1].zeros_like(),
             targets: Matrix::zeros(1, batch_size),
             n_rows: 0,
-            tables: Tables::default(),
         }
     }
 
@@ -54,19 +52,24 @@ impl Pass {
         for (layer, weights) in weights[..last].iter().enumerate() {
             let (before, after) = self.layers.split_at_mut(layer + 1);
             let (inputs, units) = (&before[layer], &mut after[0]);
+            let (left, right, rows) = (weights.into(), &inputs.values, 0..weights.n_rows);
             if self.activation == Activation::Silu {
-                multiply_blocks(simd, weights, &inputs.values, n_blocks, &mut units.values);
+                let terms = 0..weights.n_columns - 1;
+                Product::<_, _, BIASED> { left, right, rows, terms, n_blocks }.store(simd, &mut units.values);
                 units.apply_silu(simd, n_blocks);
                 continue;
             }
-            let (rows, terms) = (0..weights.n_rows, inputs.roll.active_and_constant());
+            let sums = Product::<_, _, BIASED> { left, right, rows, terms: inputs.roll.active(), n_blocks };
             let (values, stride) = (&mut units.values.blocks[..], units.values.stride);
-            Product::<_, _, false> { left: weights, right: &inputs.values, rows, terms, n_blocks }
-                .for_each_often_narrow(
-                    simd,
-                    #[inline(always)]
-                    move |unit, block, sum| values[unit * stride + block].store(relu(sum)),
-                );
+            let store = inlined(
+                #[inline(always)]
+                move |unit, block, sum| values[unit * stride + block].store(relu(sum)),
+            );
+            if sums.is_narrow() {
+                sums.for_each_narrow(simd, store);
+            } else {
+                sums.for_each(simd, store);
+            }
             // The last layer's list falls out of the backward pass, so validation never pays for it.
             if layer + 1 < last {
                 unrolled_for!(n_blocks == 2, units.list_active(simd, n_blocks));
@@ -108,18 +111,22 @@ impl Pass {
                 values.transpose_into(simd, values.n_rows, n_blocks * LANES, by_row);
                 self.backward_through(simd, layer, weights);
             }
-            let (inputs, Units { values: deltas, gates, roll, .. }) =
-                (&self.layers[layer].by_row, &self.layers[layer + 1]);
-            if layer == last && self.activation == Activation::Relu {
-                let (errors, tables) = (&self.outputs.blocks[..n_blocks], &mut self.tables);
-                let sums = GatedSums { units: roll.active(), factors: output.row(0), gates, errors, inputs, tables };
+            let (before, after) = self.layers.split_at_mut(layer + 1);
+            let (inputs, Units { values: deltas, gates, roll, .. }) = (&before[layer].by_row, &mut after[0]);
+            // The gated sums need no deltas, and their tables in that place keep a small network in the first cache.
+            // Where the tables do not fit, there are too few units to pay for them.
+            let workspace = &mut deltas.blocks[..weights.n_rows * deltas.stride];
+            let has_room = workspace.len() >= workspace_blocks(n_blocks, inputs.width());
+            if layer == last && self.activation == Activation::Relu && has_room {
+                let errors = &self.outputs.blocks[..n_blocks];
+                let sums = GatedSums { units: roll.active(), factors: output.row(0), gates, errors, inputs, workspace };
                 update.hidden(simd, layer, sums, roll.idle(), weights);
             } else if self.activation == Activation::Relu && inputs.width() >= NARROWEST {
                 let sums = SparseProduct { left: deltas, right: inputs, rows: roll.active(), gates, n_blocks };
                 update.hidden(simd, layer, sums, roll.idle(), weights);
             } else {
                 let (rows, terms, n_blocks) = (roll.active(), 0..n_rows, weights.width());
-                let sums = Product::<_, _, false> { left: deltas, right: inputs, rows, terms, n_blocks };
+                let sums = Product::<_, _, PLAIN> { left: (&*deltas).into(), right: inputs, rows, terms, n_blocks };
                 update.hidden(simd, layer, sums, roll.idle(), weights);
             }
         }
@@ -157,21 +164,27 @@ impl Pass {
     fn backward_through<S: Simd>(&mut self, simd: S, layer: usize, weights: &Matrix) {
         let (before, after) = self.layers.split_at_mut(layer + 1);
         let (Units { values, slopes, roll, .. }, units) = (&mut before[layer], &after[0]);
-        let (left, right, n_blocks) = (weights, &units.values, self.n_rows.div_ceil(LANES));
+        let (left, right, n_blocks) = (weights.into(), &units.values, self.n_rows.div_ceil(LANES));
         let (stride, values) = (values.stride, &mut values.blocks[..slopes.blocks.len()]);
         if self.activation == Activation::Relu {
-            Product::<_, _, true> { left, right, rows: roll.active(), terms: units.roll.active(), n_blocks }.for_each(
-                simd,
+            let store = inlined(
                 #[inline(always)]
                 move |unit, block, sum| {
                     let value = &mut values[unit * stride + block];
                     value.store(if layer == 0 { sum } else { where_positive(value.load(simd), sum) });
                 },
             );
+            let terms = units.roll.active();
+            let all = Product::<_, _, TRANSPOSED> { left, right, rows: 0..slopes.n_rows, terms, n_blocks };
+            if all.is_narrow() {
+                all.for_each_narrow(simd, store);
+            } else {
+                Product::<_, _, TRANSPOSED> { left, right, rows: roll.active(), terms, n_blocks }.for_each(simd, store);
+            }
         } else {
             // The inputs' slopes stay 1.
             let (rows, terms, slopes) = (0..slopes.n_rows, 0..weights.n_rows, &slopes.blocks[..]);
-            Product::<_, _, true> { left, right, rows, terms, n_blocks }.for_each(
+            Product::<_, _, TRANSPOSED> { left, right, rows, terms, n_blocks }.for_each(
                 simd,
                 #[inline(always)]
                 move |unit, block, sum| {

@@ -7,12 +7,14 @@ use std::ops::Range;
 
 use fearless_simd::{f32x16, prelude::*};
 
+use crate::apart;
 use crate::matrix::{Block, LANES, Matrix};
 
 /// A set of row indices. Lists skip the units that are zero for a whole batch.
-pub trait Indices: Clone {
+pub trait Indices {
     fn count(&self) -> usize;
     fn at(&self, position: usize) -> usize;
+    fn each(&self) -> impl Iterator<Item = usize>;
 }
 
 impl Indices for Range<usize> {
@@ -25,6 +27,11 @@ impl Indices for Range<usize> {
     fn at(&self, position: usize) -> usize {
         self.start + position
     }
+
+    #[inline(always)]
+    fn each(&self) -> impl Iterator<Item = usize> {
+        self.clone()
+    }
 }
 
 impl Indices for &[u32] {
@@ -36,6 +43,11 @@ impl Indices for &[u32] {
     #[inline(always)]
     fn at(&self, position: usize) -> usize {
         self[position] as usize
+    }
+
+    #[inline(always)]
+    fn each(&self) -> impl Iterator<Item = usize> {
+        self.iter().map(|&index| index as usize)
     }
 }
 
@@ -56,9 +68,37 @@ pub trait Sums: Sized {
     }
 }
 
-/// `out[row][block] = Σ left[row][term] · right[term][block]`, or with `left[term][row]` if `TRANSPOSED`.
-pub struct Product<'a, Rows, Terms, const TRANSPOSED: bool> {
-    pub left: &'a Matrix,
+/// Lets a sink be named: a closure takes `#[inline(always)]` only as an argument.
+#[inline(always)]
+pub fn inlined<S: Simd, Sink: FnMut(usize, usize, f32x16<S>)>(sink: Sink) -> Sink {
+    sink
+}
+
+/// The left matrix of a product. Its values are read one at a time, so its rows need no alignment.
+#[derive(Clone, Copy)]
+pub struct Factors<'a> {
+    pub values: &'a [f32],
+    /// Values from one row to the next.
+    pub stride: usize,
+}
+
+impl<'a> From<&'a Matrix> for Factors<'a> {
+    #[inline(always)]
+    fn from(matrix: &'a Matrix) -> Self {
+        Self { values: matrix.values(), stride: matrix.stride * LANES }
+    }
+}
+
+/// `out[row][block] = Σ left[row][term] · right[term][block]`.
+pub const PLAIN: u8 = 0;
+/// With `left[term][row]` instead.
+pub const TRANSPOSED: u8 = 1;
+/// Each sum starts from the value of `left` that meets the last row of `right`, which stands for a row of ones.
+pub const BIASED: u8 = 2;
+
+/// Some rows of a product of the given `FORM`, over some of its terms.
+pub struct Product<'a, Rows, Terms, const FORM: u8> {
+    pub left: Factors<'a>,
     pub right: &'a Matrix,
     pub rows: Rows,
     pub terms: Terms,
@@ -76,26 +116,29 @@ struct Layout {
 /// Up to 16 terms over a batch of 32 rows. Its tiles are so short that finding their rows would take a third of the time.
 const NARROW: Layout = Layout { left_stride: LANES, right_stride: 2, n_blocks: 2 };
 
-impl<Rows: Indices, Terms: Indices, const TRANSPOSED: bool> Sums for Product<'_, Rows, Terms, TRANSPOSED> {
-    #[inline(never)]
+impl<Rows: Indices, Terms: Indices, const FORM: u8> Sums for Product<'_, Rows, Terms, FORM> {
+    #[inline(always)]
     fn for_each<S: Simd>(self, simd: S, sink: impl FnMut(usize, usize, f32x16<S>)) {
-        simd.vectorize(
+        apart(
+            simd,
             #[inline(always)]
             move || self.strips(simd, self.layout(), &mut { sink }),
         );
     }
 }
 
-impl<Rows: Indices, Terms: Indices, const TRANSPOSED: bool> Product<'_, Rows, Terms, TRANSPOSED> {
-    /// [`Sums::for_each`], compiled a second time for the [`NARROW`] layout.
+impl<Rows: Indices, Terms: Indices, const FORM: u8> Product<'_, Rows, Terms, FORM> {
     #[inline(always)]
-    pub fn for_each_often_narrow<S: Simd>(self, simd: S, sink: impl FnMut(usize, usize, f32x16<S>)) {
-        if self.layout() == NARROW { self.for_each_narrow(simd, sink) } else { self.for_each(simd, sink) }
+    pub fn is_narrow(&self) -> bool {
+        self.layout() == NARROW
     }
 
-    #[inline(never)]
-    fn for_each_narrow<S: Simd>(self, simd: S, sink: impl FnMut(usize, usize, f32x16<S>)) {
-        simd.vectorize(
+    /// [`Sums::for_each`], compiled for the [`NARROW`] layout alone.
+    #[inline(always)]
+    pub fn for_each_narrow<S: Simd>(self, simd: S, sink: impl FnMut(usize, usize, f32x16<S>)) {
+        assert!(self.is_narrow());
+        apart(
+            simd,
             #[inline(always)]
             move || self.strips(simd, NARROW, &mut { sink }),
         );
@@ -103,7 +146,7 @@ impl<Rows: Indices, Terms: Indices, const TRANSPOSED: bool> Product<'_, Rows, Te
 
     #[inline(always)]
     fn layout(&self) -> Layout {
-        Layout { left_stride: self.left.stride * LANES, right_stride: self.right.stride, n_blocks: self.n_blocks }
+        Layout { left_stride: self.left.stride, right_stride: self.right.stride, n_blocks: self.n_blocks }
     }
 
     /// The strips are of even height: a thin last one would wait on the latency of its few sums.
@@ -136,14 +179,14 @@ impl<Rows: Indices, Terms: Indices, const TRANSPOSED: bool> Product<'_, Rows, Te
         first: usize,
         sink: &mut impl FnMut(usize, usize, f32x16<S>),
     ) {
-        let (left, stride) = (self.left.values(), layout.left_stride);
+        let (left, stride) = (self.left.values, layout.left_stride);
         // Slices of one length, so that one bounds check a term serves the whole tile.
-        let line_length = if TRANSPOSED { left.len() + 1 - stride } else { stride };
+        let line_length = if FORM == TRANSPOSED { left.len() + 1 - stride } else { stride };
         let last_start = left.len().strict_sub(line_length);
         let (mut rows, mut lines) = ([0; HEIGHT], [left; HEIGHT]);
         for (offset, (row, line)) in rows.iter_mut().zip(&mut lines).enumerate() {
             *row = self.rows.at(first + offset);
-            let start = if TRANSPOSED { *row } else { *row * stride };
+            let start = if FORM == TRANSPOSED { *row } else { *row * stride };
             assert!(start <= last_start);
             *line = &left[start..start + line_length];
         }
@@ -179,15 +222,18 @@ impl<Rows: Indices, Terms: Indices, const TRANSPOSED: bool> Product<'_, Rows, Te
         }
 
         let mut sums = [[f32x16::splat(simd, 0.0); WIDTH]; HEIGHT];
-        let terms = self.terms.clone();
-        for position in 0..terms.count() {
-            let term = terms.at(position);
+        if FORM == BIASED {
+            for u in 0..HEIGHT {
+                sums[u] = [f32x16::splat(simd, lines[u][self.right.n_rows - 1]); WIDTH];
+            }
+        }
+        for term in self.terms.each() {
             let mut vectors = [f32x16::splat(simd, 0.0); WIDTH];
             for b in 0..WIDTH {
                 vectors[b] = columns[b][term * right_stride].load(simd);
             }
             for u in 0..HEIGHT {
-                let factor = f32x16::splat(simd, lines[u][if TRANSPOSED { term * left_stride } else { term }]);
+                let factor = f32x16::splat(simd, lines[u][if FORM == TRANSPOSED { term * left_stride } else { term }]);
                 for b in 0..WIDTH {
                     sums[u][b] = factor.mul_add_precise(vectors[b], sums[u][b]);
                 }
@@ -223,20 +269,18 @@ pub fn drain<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
 
 /// The plain product of the first `n_rows` rows of `left` and all of `right`.
 #[inline(always)]
-pub fn dense<'a>(left: &'a Matrix, n_rows: usize, right: &'a Matrix) -> Product<'a, Range<usize>, Range<usize>, false> {
+pub fn dense<'a>(
+    left: Factors<'a>,
+    n_rows: usize,
+    right: &'a Matrix,
+) -> Product<'a, Range<usize>, Range<usize>, PLAIN> {
     Product { left, right, rows: 0..n_rows, terms: 0..right.n_rows, n_blocks: right.width() }
 }
 
 /// `out = left · right`.
 #[inline(always)]
 pub fn multiply<S: Simd>(simd: S, left: &Matrix, right: &Matrix, out: &mut Matrix) {
-    multiply_blocks(simd, left, right, right.width(), out);
-}
-
-/// The first `n_blocks` of each row of `left · right`.
-#[inline(always)]
-pub fn multiply_blocks<S: Simd>(simd: S, left: &Matrix, right: &Matrix, n_blocks: usize, out: &mut Matrix) {
-    Product { n_blocks, ..dense(left, left.n_rows, right) }.store(simd, out);
+    dense(left.into(), left.n_rows, right).store(simd, out);
 }
 
 /// Blocks of sums that fit in the registers beside their operands.

@@ -3,11 +3,13 @@
 //! Plain Adam scales each weight on its own, so it crawls where inputs or units are correlated. Rotating the gradient
 //! onto the principal axes of its rows and of its columns removes most of that correlation.
 
+use std::ops::Range;
+
 use fearless_simd::{f32x16, prelude::*};
 
 use crate::adam::AdamStep;
-use crate::matrix::{Matrix, dot};
-use crate::product::multiply;
+use crate::matrix::{Block, LANES, Matrix, dot};
+use crate::product::{Product, Sums, dense, multiply};
 
 /// A longer side is left unrotated, since the cost grows with its cube.
 const LONGEST_ROTATED_SIDE: usize = 320;
@@ -28,9 +30,11 @@ pub struct Soap {
 
 /// The principal axes of one side of the gradient.
 struct Axes {
+    /// Symmetric, so only the squares on and below the diagonal are kept up to date.
     covariance: Matrix,
     as_rows: Matrix,
     as_columns: Matrix,
+    old_columns: Matrix,
     scratch: Matrix,
     /// After a refresh, the overlap of each new axis (row) with each old one (column).
     turn: Matrix,
@@ -99,10 +103,19 @@ impl Soap {
             [(&mut self.units, gradient, &*transposed), (&mut self.inputs, &*transposed, gradient)]
         {
             let Some(axes) = axes else { continue };
-            multiply(simd, left, right, &mut axes.scratch);
-            for (sum, new) in axes.covariance.blocks.iter_mut().zip(&axes.scratch.blocks) {
-                // The floor keeps the entries of dead units from decaying into subnormal numbers.
-                sum.store(sum.load(simd).mul_add_precise(COVARIANCE_DECAY, new.load(simd) + 1e-30));
+            let (side, stride) = (left.n_rows, axes.covariance.stride);
+            for square in 0..side.div_ceil(LANES) {
+                let rows = square * LANES..side.min((square + 1) * LANES);
+                let sums = &mut axes.covariance.blocks[..];
+                Product { rows, n_blocks: square + 1, ..dense(left.into(), side, right) }.for_each(
+                    simd,
+                    #[inline(always)]
+                    move |row, block, new| {
+                        let sum = &mut sums[row * stride + block];
+                        // The floor keeps the entries of dead units from decaying into subnormal numbers.
+                        sum.store(sum.load(simd).mul_add_precise(COVARIANCE_DECAY, new + 1e-30));
+                    },
+                );
             }
         }
     }
@@ -154,6 +167,7 @@ impl Axes {
             covariance: zeros.clone(),
             as_rows: identity.clone(),
             as_columns: identity,
+            old_columns: zeros.clone(),
             scratch: zeros.clone(),
             turn: zeros,
             order: Vec::with_capacity(side),
@@ -164,6 +178,11 @@ impl Axes {
     #[inline(always)]
     fn iterate<S: Simd>(&mut self, simd: S) {
         let side = self.as_rows.n_rows;
+        self.covariance.transpose_into(simd, side, side, &mut self.scratch);
+        for row in 0..side {
+            let above = row / LANES + 1..self.scratch.width();
+            self.covariance.row_blocks_mut(row)[above.clone()].copy_from_slice(&self.scratch.row_blocks(row)[above]);
+        }
         let trace = (0..side).map(|axis| self.covariance.row(axis)[axis]).sum::<f32>();
         multiply(simd, &self.as_rows, &self.covariance, &mut self.scratch);
         self.order.clear();
@@ -179,31 +198,51 @@ impl Axes {
             // By values and not by blocks: the padding of `as_rows` must stay 0 for the dot products.
             self.as_rows.row_mut(rank).copy_from_slice(self.scratch.row(axis));
         }
-        // Twice, since one pass leaves nearly dependent rows short of orthogonal.
-        for _ in 0..2 {
-            orthonormalize(simd, &mut self.as_rows);
+        std::mem::swap(&mut self.as_columns, &mut self.old_columns);
+        for start in (0..side).step_by(LANES) {
+            // Twice, since one pass leaves nearly dependent rows short of orthogonal.
+            for _ in 0..2 {
+                self.orthonormalize(simd, start..side.min(start + LANES));
+            }
+            self.as_rows.transpose_rows_into(simd, start..side.min(start + LANES), side, &mut self.as_columns);
         }
-        multiply(simd, &self.as_rows, &self.as_columns, &mut self.turn);
-        self.as_rows.transpose_into(simd, side, side, &mut self.as_columns);
+        multiply(simd, &self.as_rows, &self.old_columns, &mut self.turn);
+    }
+
+    /// Gram-Schmidt on a few `rows`: against all earlier axes in two products, then against each other.
+    #[inline(always)]
+    fn orthonormalize<S: Simd>(&mut self, simd: S, rows: Range<usize>) {
+        let Self { as_rows, as_columns, scratch: shadows, turn: overlaps, .. } = self;
+        let (stride, width) = (as_rows.stride, as_rows.width());
+        if rows.start > 0 {
+            Product { rows: rows.clone(), n_blocks: rows.start / LANES, ..dense((&*as_rows).into(), 0, as_columns) }
+                .store(simd, overlaps);
+            Product { rows: rows.clone(), terms: 0..rows.start, ..dense((&*overlaps).into(), 0, as_rows) }
+                .store(simd, shadows);
+            for at in rows.start * stride..rows.end * stride {
+                let rest = as_rows.blocks[at].load(simd) - shadows.blocks[at].load(simd);
+                as_rows.blocks[at].store(rest);
+            }
+        }
+        for pivot in rows.clone() {
+            let (axis, rest) = as_rows.blocks[pivot * stride..rows.end * stride].split_at_mut(stride);
+            unrolled_for!(width == 2, project_out(simd, &mut axis[..width], rest.chunks_exact_mut(stride)));
+        }
     }
 }
 
-/// Modified Gram-Schmidt on the rows.
+/// Scales `axis` to a length of 1, and takes its part out of each of `rows`.
 #[inline(always)]
-fn orthonormalize<S: Simd>(simd: S, matrix: &mut Matrix) {
-    let (stride, width) = (matrix.stride, matrix.width());
-    for pivot in 0..matrix.n_rows {
-        let (axis, rest) = matrix.blocks[pivot * stride..].split_at_mut(stride);
-        let axis = &mut axis[..width];
-        let scale = (dot(simd, axis, axis) + 1e-36).sqrt().recip();
-        for block in axis.iter_mut() {
-            block.store(block.load(simd) * scale);
+fn project_out<'a, S: Simd>(simd: S, axis: &mut [Block], rows: impl Iterator<Item = &'a mut [Block]>) {
+    let inverse_square = (dot(simd, axis, axis) + 1e-36).recip();
+    for row in rows {
+        let row = &mut row[..axis.len()];
+        let overlap = f32x16::splat(simd, -dot(simd, axis, row) * inverse_square);
+        for (block, axis) in row.iter_mut().zip(&*axis) {
+            block.store(overlap.mul_add_precise(axis.load(simd), block.load(simd)));
         }
-        for row in rest.chunks_exact_mut(stride).take(matrix.n_rows - pivot - 1) {
-            let overlap = f32x16::splat(simd, -dot(simd, axis, row));
-            for (block, axis) in row.iter_mut().zip(&*axis) {
-                block.store(overlap.mul_add_precise(axis.load(simd), block.load(simd)));
-            }
-        }
+    }
+    for block in axis {
+        block.store(block.load(simd) * inverse_square.sqrt());
     }
 }

@@ -5,6 +5,7 @@
 
 use fearless_simd::{f32x16, prelude::*};
 
+use crate::apart;
 use crate::matrix::{LANES, Matrix};
 use crate::product::{Sums, drain, tile_capacity};
 
@@ -22,9 +23,10 @@ pub struct SparseProduct<'a> {
 }
 
 impl Sums for SparseProduct<'_> {
-    #[inline(never)]
+    #[inline(always)]
     fn for_each<S: Simd>(self, simd: S, mut sink: impl FnMut(usize, usize, f32x16<S>)) {
-        simd.vectorize(
+        apart(
+            simd,
             #[inline(always)]
             move || {
                 let mut block = 0;

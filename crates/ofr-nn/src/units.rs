@@ -1,8 +1,8 @@
 //! One layer's units over one batch, and the sweeps over them that are too thin for a tiled product.
 
-use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
+use fearless_simd::{f32x16, prelude::*, u32x16};
 
-use crate::activation::silu;
+use crate::activation::{is_open, silu};
 use crate::matrix::{Block, LANES, Matrix, totals};
 
 pub struct Units {
@@ -21,7 +21,6 @@ pub struct Units {
 
 /// Which units are active, that is, not 0 throughout the batch.
 pub struct Roll {
-    /// The active units, then the constant one.
     listed: Vec<u32>,
     idle: Vec<u32>,
     n_active: usize,
@@ -37,7 +36,7 @@ impl Units {
             by_row: Matrix::zeros(n_rows, n_units + 1),
             slopes: Matrix::from_fn(n_units, n_rows, |_, _| 1.0),
             gates: vec![0; room * n_rows / LANES],
-            roll: Roll { listed: (0..=room as u32).collect(), idle: vec![0; room], n_active: n_units, n_units },
+            roll: Roll { listed: (0..room as u32).collect(), idle: vec![0; room], n_active: n_units, n_units },
         }
     }
 
@@ -60,7 +59,7 @@ impl Units {
         let rows = self.values.blocks.chunks_exact(self.values.stride).take(self.slopes.n_rows);
         for (values, gates) in rows.zip(self.gates.chunks_exact_mut(n_blocks)) {
             for (value, gate) in values[..n_blocks].iter().zip(gates) {
-                *gate = value.load(simd).bitcast::<i32x16<S>>().simd_gt(0).to_bitmask() as u16;
+                *gate = is_open(value.load(simd)).to_bitmask() as u16;
             }
         }
         self.roll.call(simd, &self.gates, n_blocks);
@@ -74,8 +73,9 @@ impl Units {
         for (block, output) in outputs.iter_mut().enumerate() {
             assert!(block < stride);
             let mut sums = [f32x16::splat(simd, 0.0); CHAINS];
-            for (weights, rows) in
-                weights.as_chunks::<CHAINS>().0.iter().zip(self.values.blocks.chunks_exact(CHAINS * stride))
+            for (weights, rows) in weights.as_chunks::<CHAINS>().0[..self.values.n_rows.div_ceil(CHAINS)]
+                .iter()
+                .zip(self.values.blocks.chunks_exact(CHAINS * stride))
             {
                 for chain in 0..CHAINS {
                     sums[chain] = rows[chain * stride + block].load(simd).mul_add_precise(weights[chain], sums[chain]);
@@ -97,36 +97,31 @@ impl Units {
     ) {
         let (stride, n_blocks, zero) = (self.values.stride, errors.len(), f32x16::splat(simd, 0.0));
         let n_units = self.roll.n_units;
-        for (group, gradient) in gradient.iter_mut().enumerate() {
-            let units = group * LANES..n_units.min((group + 1) * LANES);
-            let values = self.values.blocks[units.start * stride..units.end * stride].chunks_exact_mut(stride);
-            let slopes = self.slopes.blocks[units.start * stride..units.end * stride].chunks_exact(stride);
-            let gates = self.gates[units.start * n_blocks..units.end * n_blocks].chunks_exact_mut(n_blocks);
-            let mut sums = [Block::default(); LANES];
-            for (((values, slopes), gates), (&weight, out)) in
-                values.zip(slopes).zip(gates).zip(weights[units.clone()].iter().zip(&mut sums))
-            {
-                let (values, slopes) = (&mut values[..n_blocks], &slopes[..n_blocks]);
-                let mut sum = zero;
-                for block in 0..n_blocks {
-                    let (value, error) = (values[block].load(simd), errors[block].load(simd));
-                    sum = value.mul_add_precise(error, sum);
-                    if RELU {
-                        let open = value.simd_gt(zero);
-                        gates[block] = open.to_bitmask() as u16;
-                        values[block].store(open.select(error * weight, zero));
-                    } else {
-                        values[block].store(error * weight * slopes[block].load(simd));
-                    }
-                }
-                out.store(sum);
-            }
-            if let Some(constant_unit) = sums.get_mut(units.len()) {
-                for error in errors {
-                    constant_unit.store(constant_unit.load(simd) + error.load(simd));
+        // A last layer has no other use for `by_row`.
+        let (sums, constant_unit) = self.by_row.blocks.split_at_mut(n_units);
+        let rows = self.values.blocks.chunks_exact_mut(stride).zip(self.slopes.blocks.chunks_exact(stride));
+        let rows = rows.zip(self.gates.chunks_exact_mut(n_blocks));
+        for (((values, slopes), gates), (&weight, out)) in rows.zip(weights.iter().zip(sums)) {
+            let (values, slopes) = (&mut values[..n_blocks], &slopes[..n_blocks]);
+            let mut sum = zero;
+            for block in 0..n_blocks {
+                let (value, error) = (values[block].load(simd), errors[block].load(simd));
+                sum = value.mul_add_precise(error, sum);
+                if RELU {
+                    gates[block] = is_open(value).to_bitmask() as u16;
+                    values[block].store(is_open(value).select(error * weight, zero));
+                } else {
+                    values[block].store(error * weight * slopes[block].load(simd));
                 }
             }
-            gradient.store(totals(simd, &sums));
+            out.store(sum);
+        }
+        constant_unit[0].store(zero);
+        for error in errors {
+            constant_unit[0].store(constant_unit[0].load(simd) + error.load(simd));
+        }
+        for (gradient, sums) in gradient.iter_mut().zip(self.by_row.blocks.as_chunks().0) {
+            gradient.store(totals(simd, sums));
         }
         if RELU {
             self.roll.call(simd, &self.gates, n_blocks);
@@ -138,11 +133,6 @@ impl Roll {
     #[inline(always)]
     pub fn active(&self) -> &[u32] {
         &self.listed[..self.n_active]
-    }
-
-    #[inline(always)]
-    pub fn active_and_constant(&self) -> &[u32] {
-        &self.listed[..=self.n_active]
     }
 
     #[inline(always)]
@@ -167,7 +157,6 @@ impl Roll {
             n_active += active.to_bitmask().count_ones() as usize;
             units += LANES as u32;
         }
-        self.listed[n_active] = self.n_units as u32;
         self.n_active = n_active;
     }
 }

@@ -6,9 +6,9 @@ use fearless_simd::{dispatch, f32x16, prelude::*};
 
 use super::{levels, random};
 use crate::activation::silu;
-use crate::gated::{GatedSums, Tables};
+use crate::gated::{GatedSums, workspace_blocks};
 use crate::matrix::{Block, LANES, Matrix, dot, totals};
-use crate::product::{Product, Sums, multiply};
+use crate::product::{BIASED, PLAIN, Product, Sums, TRANSPOSED, multiply};
 use crate::sparse::SparseProduct;
 
 const EDGES: [usize; 9] = [1, 15, 16, 17, 32, 33, 49, 65, 81];
@@ -59,14 +59,22 @@ fn products_match_plain_loops() {
                 terms.iter().map(|&term| left.row(row)[term as usize] * right.row(term as usize)[column]).sum()
             };
             let (rows, terms, n_blocks) = (&most(n_rows)[..], &most(n_terms)[..], right.width());
-            let [mut dense, mut listed, mut transposed] = [(); 3].map(|()| unset(n_rows, n_columns));
+            let [mut dense, mut listed, mut transposed, mut biased] = [(); 4].map(|()| unset(n_rows, n_columns));
             dispatch!(level, simd => {
                 multiply(simd, left, right, &mut dense);
-                Product::<_, _, false> { left, right, rows, terms, n_blocks }
-                    .for_each_often_narrow(simd, |row, block, sum| listed.row_blocks_mut(row)[block].store(sum));
-                Product::<_, _, true> { left: flipped, right, rows, terms, n_blocks }.store(simd, &mut transposed);
+                let sums = Product::<_, _, PLAIN> { left: left.into(), right, rows, terms, n_blocks };
+                if sums.is_narrow() {
+                    sums.for_each_narrow(simd, |row, block, sum| listed.row_blocks_mut(row)[block].store(sum));
+                } else {
+                    sums.store(simd, &mut listed);
+                }
+                Product::<_, _, TRANSPOSED> { left: flipped.into(), right, rows, terms, n_blocks }.store(simd, &mut transposed);
+                Product::<_, _, BIASED> { left: left.into(), right, rows: 0..n_rows, terms: 0..n_terms - 1, n_blocks }.store(simd, &mut biased);
             });
             assert_rows(&dense, &all(n_rows), |row, column| sum(&all(n_terms), row, column));
+            assert_rows(&biased, &all(n_rows), |row, column| {
+                left.row(row)[n_terms - 1] + sum(&all(n_terms - 1), row, column)
+            });
             assert_rows(&listed, rows, |row, column| sum(terms, row, column));
             assert_rows(&transposed, rows, |row, column| sum(terms, row, column));
         }
@@ -75,7 +83,7 @@ fn products_match_plain_loops() {
 
 #[test]
 fn gated_and_sparse_products_match_plain_loops() {
-    let tables = &mut Tables::default();
+    let workspace = &mut vec![Block::default(); workspace_blocks(5, 18)];
     for (n_units, n_terms) in [(1, 16), (10, 32), (11, 48), (23, 80)] {
         for n_columns in EDGES.into_iter().chain([96, 129, 145, 257, 273]) {
             let (left, right) = (&whole(n_units, n_terms, 1), &whole(n_terms, n_columns, 2));
@@ -90,7 +98,7 @@ fn gated_and_sparse_products_match_plain_loops() {
                 dispatch!(level, simd => {
                     SparseProduct { left, right, rows, gates, n_blocks: left.width() }.store(simd, &mut sparse);
                     let (factors, errors) = (factors.row(0), errors.row_blocks(0));
-                    GatedSums { units: rows, factors, gates, errors, inputs: right, tables }.store(simd, &mut gated);
+                    GatedSums { units: rows, factors, gates, errors, inputs: right, workspace }.store(simd, &mut gated);
                 });
                 assert_rows(&sparse, rows, |unit, column| open_sum(unit, column, left.row(unit)));
                 assert_rows(&gated, rows, |unit, column| factors.row(0)[unit] * open_sum(unit, column, errors.row(0)));
