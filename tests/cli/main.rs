@@ -1,1 +1,4 @@
-//! End-to-end tests.
+//! End-to-end tests, through the real binary.
+
+mod fit;
+mod harness;
