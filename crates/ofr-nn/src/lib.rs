@@ -42,6 +42,7 @@ mod examples;
 mod gated;
 mod loss;
 mod matrix;
+mod narrow;
 mod network;
 mod optimizer;
 mod pass;

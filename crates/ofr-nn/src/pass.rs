@@ -12,7 +12,7 @@ use crate::optimizer::Update;
 use crate::product::{BIASED, PLAIN, Product, Sums, TRANSPOSED, inlined};
 use crate::sparse::{NARROWEST, SparseProduct};
 use crate::units::Units;
-use crate::{Activation, Examples, Loss};
+use crate::{Activation, Examples, Loss, narrow};
 
 /// The workspace of a training, allocated once.
 pub struct Pass {
@@ -59,16 +59,15 @@ impl Pass {
                 units.apply_silu(simd, n_blocks);
                 continue;
             }
-            let sums = Product::<_, _, BIASED> { left, right, rows, terms: inputs.roll.active(), n_blocks };
-            let (values, stride) = (&mut units.values.blocks[..], units.values.stride);
-            let store = inlined(
-                #[inline(always)]
-                move |unit, block, sum| values[unit * stride + block].store(relu(sum)),
-            );
-            if sums.is_narrow() {
-                sums.for_each_narrow(simd, store);
+            if narrow::fits(weights, right) {
+                narrow::forward(simd, weights, right, &mut units.values);
             } else {
-                sums.for_each(simd, store);
+                let (values, stride) = (&mut units.values.blocks[..], units.values.stride);
+                Product::<_, _, BIASED> { left, right, rows, terms: inputs.roll.active(), n_blocks }.for_each(
+                    simd,
+                    #[inline(always)]
+                    move |unit, block, sum| values[unit * stride + block].store(relu(sum)),
+                );
             }
             // The last layer's list falls out of the backward pass, so validation never pays for it.
             if layer + 1 < last {

@@ -12,12 +12,15 @@ use crate::matrix::{Block, LANES, Matrix};
 
 /// A set of row indices. Lists skip the units that are zero for a whole batch.
 pub trait Indices {
+    const ARE_CONSECUTIVE: bool;
     fn count(&self) -> usize;
     fn at(&self, position: usize) -> usize;
     fn each(&self) -> impl Iterator<Item = usize>;
 }
 
 impl Indices for Range<usize> {
+    const ARE_CONSECUTIVE: bool = true;
+
     #[inline(always)]
     fn count(&self) -> usize {
         self.end - self.start
@@ -35,6 +38,8 @@ impl Indices for Range<usize> {
 }
 
 impl Indices for &[u32] {
+    const ARE_CONSECUTIVE: bool = false;
+
     #[inline(always)]
     fn count(&self) -> usize {
         self.len()
@@ -182,11 +187,15 @@ impl<Rows: Indices, Terms: Indices, const FORM: u8> Product<'_, Rows, Terms, FOR
         let (left, stride) = (self.left.values, layout.left_stride);
         // Slices of one length, so that one bounds check a term serves the whole tile.
         let line_length = if FORM == TRANSPOSED { left.len() + 1 - stride } else { stride };
+        let step = if FORM == TRANSPOSED { 1 } else { stride };
+        // Counted from the first row where possible, so that one pointer serves the whole tile.
+        let origin = if Rows::ARE_CONSECUTIVE { self.rows.at(first) } else { 0 };
+        let left = &left[origin * step..];
         let last_start = left.len().strict_sub(line_length);
         let (mut rows, mut lines) = ([0; HEIGHT], [left; HEIGHT]);
-        for (offset, (row, line)) in rows.iter_mut().zip(&mut lines).enumerate() {
+        for (offset, (row, line)) in rows.iter_mut().zip(&mut lines).enumerate().rev() {
             *row = self.rows.at(first + offset);
-            let start = if FORM == TRANSPOSED { *row } else { *row * stride };
+            let start = step * if Rows::ARE_CONSECUTIVE { offset } else { *row };
             assert!(start <= last_start);
             *line = &left[start..start + line_length];
         }

@@ -8,6 +8,7 @@ use super::{levels, random};
 use crate::activation::silu;
 use crate::gated::{GatedSums, workspace_blocks};
 use crate::matrix::{Block, LANES, Matrix, dot, totals};
+use crate::narrow;
 use crate::product::{BIASED, PLAIN, Product, Sums, TRANSPOSED, multiply};
 use crate::sparse::SparseProduct;
 
@@ -77,6 +78,27 @@ fn products_match_plain_loops() {
             });
             assert_rows(&listed, rows, |row, column| sum(terms, row, column));
             assert_rows(&transposed, rows, |row, column| sum(terms, row, column));
+        }
+    }
+}
+
+#[test]
+fn narrow_layers_match_plain_loops() {
+    for (n_units, n_inputs) in (1..=17).chain([100]).flat_map(|n_units| [1, 13, 15].map(|n| (n_units, n))) {
+        let (weights, mut inputs) = (whole(n_units, n_inputs + 1, 1), whole(n_inputs + 1, 32, 2));
+        inputs.row_mut(n_inputs).fill(1.0);
+        assert!(narrow::fits(&weights, &inputs));
+        let sum = |unit: usize, row: usize| -> f32 {
+            weights.row(unit).iter().enumerate().map(|(input, weight)| weight * inputs.row(input)[row]).sum()
+        };
+        for level in levels() {
+            let mut out = unset(n_units + 1, 32);
+            dispatch!(level, simd => narrow::forward(simd, &weights, &inputs, &mut out));
+            assert_rows(
+                &out,
+                &all(n_units + 1),
+                |unit, row| if unit < n_units { sum(unit, row).max(0.0) } else { 1.0 },
+            );
         }
     }
 }
