@@ -125,3 +125,19 @@ impl<'a> Race<'a> {
         Ok(())
     }
 }
+
+#[test]
+fn a_candidate_that_diverges_fails_alone() {
+    let inputs = ndarray::Array2::from_shape_fn((100, 1), |(row, _)| row as f64);
+    let table = ofr_data::Dataset::from_arrays(inputs, (0..100).map(f64::from).collect()).unwrap();
+    let (settings, mut problem) = (crate::Preset::Quick.settings(), crate::task::Problem::new(&table, &[]));
+    let plan = super::Plan::new(&mut problem, crate::Data::new(&table), &settings).unwrap();
+    let mut runner = Runner::new(&problem, &crate::Control::default()).unwrap();
+    let mut race = Race::new(&plan.rounds[0], &settings, 0);
+    let with_rate = |rate: f64| {
+        let plain = Blueprint::plain(&settings, 1);
+        (vec![rate], Blueprint { recipe: ofr_nn::Recipe { rate, ..plain.recipe.clone() }, ..plain })
+    };
+    race.enter(&mut runner, vec![with_rate(1e6), with_rate(0.1)]).unwrap();
+    assert_eq!((race.fitness()[0], &race.leader().unwrap().genes[..]), (f64::INFINITY, &[0.1][..]));
+}
