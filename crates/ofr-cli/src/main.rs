@@ -1,6 +1,7 @@
 //! The `ofr` command.
 
 mod evaluate;
+mod export;
 mod fit;
 mod grinding;
 mod inspect;
@@ -23,6 +24,7 @@ enum Command {
     Predict(predict::Predict),
     Inspect(inspect::Inspect),
     Evaluate(evaluate::Evaluate),
+    Export(export::Export),
     #[command(subcommand)]
     Grinding(grinding::Grinding),
     /// Print a script that completes ofr's commands in a shell
@@ -54,6 +56,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Predict(command) => command.run(),
         Command::Inspect(command) => command.run(),
         Command::Evaluate(command) => command.run(),
+        Command::Export(command) => command.run(),
         Command::Grinding(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

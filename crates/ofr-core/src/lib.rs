@@ -21,6 +21,7 @@
 mod assess;
 mod error;
 mod evaluate;
+mod export;
 mod fit;
 mod model;
 mod output;

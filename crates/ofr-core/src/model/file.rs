@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use ofr_data::transform::ColumnTransform;
+use ofr_data::{ColumnKind, InputColumn};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Branch, Model, Parts};
@@ -75,12 +76,15 @@ impl Parts {
     fn fit_together(&self) -> bool {
         let n_inputs = self.schema.inputs.len();
         let is_sound = |Branch { columns, members }: &Branch| {
-            let is_consistent = |column: &ColumnTransform| match column {
-                ColumnTransform::Number(_) => true,
-                ColumnTransform::Category(category) => category.is_consistent(),
+            let is_consistent = |(column, input): (&ColumnTransform, &InputColumn)| match (column, &input.kind) {
+                (ColumnTransform::Number(_), _) => true,
+                (ColumnTransform::Category(category), ColumnKind::Category { levels }) => {
+                    category.is_consistent() && category.n_codes() <= levels.len().max(1)
+                }
+                (ColumnTransform::Category(_), _) => false,
             };
             columns.len() == n_inputs
-                && columns.iter().all(is_consistent)
+                && columns.iter().zip(&self.schema.inputs).all(is_consistent)
                 && !members.is_empty()
                 && members.iter().all(|member| member.network.n_inputs() == Branch::n_features(columns))
         };
@@ -183,6 +187,7 @@ mod tests {
             if let Ok(model) = Model::from_bytes(file.as_bytes()) {
                 let rows = Array2::ones((2, model.schema().inputs.len()));
                 prop_assert_eq!(model.predict(rows.view()).unwrap().len(), 2);
+                prop_assert!(!model.to_onnx().is_empty() && !model.to_c().is_empty());
                 let _ = model.interval(0.9).map(|interval| interval.around(1.0));
             }
         }

@@ -48,18 +48,27 @@ impl CategoryTransform {
         self.unknown.len() == self.n_features()
     }
 
+    /// Whether `code` has an indicator or an effect.
+    pub fn knows(&self, code: u32) -> bool {
+        (code as usize) < self.effects.len() || self.indicated.contains(&code)
+    }
+
+    /// One more than the highest code that it knows.
+    pub fn n_codes(&self) -> usize {
+        self.indicated.iter().map(|&code| code as usize + 1).fold(self.effects.len(), usize::max)
+    }
+
     pub(super) fn n_features(&self) -> usize {
         self.indicated.len() + usize::from(!self.effects.is_empty())
     }
 
     pub(super) fn write(&self, value: f64, out: &mut [f32]) {
         let code = if value >= 0.0 && value.fract() == 0.0 { value as u32 } else { u32::MAX };
-        let effect = self.effects.get(code as usize);
-        if effect.is_none() && !self.indicated.contains(&code) {
+        if !self.knows(code) {
             return out.copy_from_slice(&self.unknown);
         }
         out.iter_mut().zip(&self.indicated).for_each(|(feature, &own)| *feature = f32::from(own == code));
-        if let Some(&effect) = effect {
+        if let Some(&effect) = self.effects.get(code as usize) {
             out[self.indicated.len()] = effect;
         }
     }

@@ -52,6 +52,8 @@ pub struct NumberTransform {
 impl NumberTransform {
     /// The bound on `z`, which keeps a network's f32 sums finite.
     pub const LIMIT: f64 = 1e15;
+    /// The bound on `x`, which keeps an infinite value out of the arithmetic.
+    pub const LARGEST: f64 = 1e300;
 
     /// Fits to `values`, where NaN is missing.
     pub fn fit(values: &[f64], style: NumberStyle) -> Self {
@@ -98,6 +100,11 @@ impl NumberTransform {
         }
     }
 
+    /// Whether the column is neither centred nor scaled.
+    pub fn is_raw(&self) -> bool {
+        (self.center, self.scale, self.softness) == (0.0, 1.0, None)
+    }
+
     /// How many ramps follow the scaled value.
     pub fn n_ramps(&self) -> usize {
         self.knots.len().saturating_sub(1)
@@ -109,7 +116,7 @@ impl NumberTransform {
 
     #[inline]
     pub(super) fn write(&self, value: f64, out: &mut [f32]) {
-        let x = if value.is_nan() { self.fill } else { value.clamp(-1e300, 1e300) };
+        let x = if value.is_nan() { self.fill } else { value.clamp(-Self::LARGEST, Self::LARGEST) };
         let bent = self.log_floor.map_or(x, |floor| libm::log(x.max(floor)));
         let z = ((bent - self.center) * self.scale).clamp(-Self::LIMIT, Self::LIMIT);
         out[0] = self.softness.map_or(z, |softness| z / (1.0 + (z / softness) * (z / softness)).sqrt()) as f32;
