@@ -3,6 +3,7 @@
 mod accuracy;
 mod markdown;
 mod shell;
+mod thesis;
 
 use clap::Parser;
 
@@ -10,10 +11,12 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Accuracy(accuracy::Accuracy),
+    ReproduceThesis(thesis::ReproduceThesis),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Accuracy(task) => task.run(),
+        Task::ReproduceThesis(task) => task.run(),
     }
 }

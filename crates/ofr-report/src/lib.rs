@@ -1,0 +1,7 @@
+//! Charts as SVG.
+
+mod axis;
+mod chart;
+
+pub use axis::Axis;
+pub use chart::{Chart, Ink, Mark, Series};
