@@ -42,6 +42,7 @@ fn check_tables(text: &str) {
         assert!((figures(text, table, "OFR2")[2] - figures(text, table, "Base2")[2] - gain).abs() < 0.002);
     }
     assert_ne!(row(text, "Table 4", "Random")[2], row(text, "Table 4", "OFR2")[2]);
+    assert_ne!(row(text, "Table 2", "Base1")[2], row(text, "Table 3", "Base1")[2], "early stopping must act");
     assert_eq!(figures(text, "Table 4", "OFR2")[3], 0.595);
     assert_eq!(row(text, "Table 2", "over Base2")[1], "+51.8%");
     assert_eq!(text.matches("12 evaluations (4 + 2 × 4)").count(), 3);

@@ -112,6 +112,7 @@ impl Chart {
         let x = self.x.fitted_to((self.size.0.saturating_sub(left) / CHARACTER_WIDTH) as usize);
         let mut chart = ChartBuilder::on(&canvas)
             .margin_top(px(8))
+            .margin_left(px(4))
             .margin_right(px(4 + CHARACTER_WIDTH * x.label_width() as u32 / 2))
             .margin_bottom(px(3))
             .x_label_area_size(px(20 + for_title(&x)))

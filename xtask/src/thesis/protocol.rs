@@ -135,6 +135,7 @@ impl Budget {
         let mut settings = Settings { rescale: variant.searches(), ..preset.settings().with(&overrides) };
         if self == Self::Tiny {
             settings.recipe.hidden.iter_mut().for_each(|width| *width /= 8);
+            settings.recipe.patience = settings.recipe.patience.map(|epochs| epochs / 25);
         }
         if variant == Variant::Random {
             (settings.population, settings.generations) = (n_evaluations(&settings), 0);
