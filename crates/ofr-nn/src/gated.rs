@@ -60,9 +60,8 @@ impl GatedSums<'_> {
             let columns = panel * PANEL..width.min((panel + 1) * PANEL);
             let tables = &mut tables[..columns.len() * n_blocks];
             for (column, tables) in columns.clone().zip(tables.chunks_exact_mut(n_blocks)) {
-                for (group, (table, errors)) in
-                    tables.as_flattened_mut().as_chunks_mut().0.iter_mut().zip(errors).enumerate()
-                {
+                let groups = tables.as_flattened_mut().as_chunks_mut().0.iter_mut().zip(errors);
+                for (group, (table, errors)) in groups.enumerate() {
                     let rows = &inputs.blocks[group * GROUP * inputs.stride + column..];
                     tabulate(simd, errors, rows, inputs.stride, table);
                 }
@@ -72,6 +71,7 @@ impl GatedSums<'_> {
             let mut previous = None;
             for &unit in units {
                 let unit = unit as usize;
+                // One check for both, which spares a register.
                 assert!(unit < factors.len().min(gates.len() / n_blocks));
                 let (factor, gates) = (factors[unit], &gates[unit * n_blocks..(unit + 1) * n_blocks]);
                 for (slot, waiting) in waiting[..columns.len()].iter_mut().enumerate() {

@@ -75,6 +75,13 @@ impl Matrix {
         &mut self.blocks[row * self.stride..][..width]
     }
 
+    /// Each row's [`Self::row_blocks_mut`].
+    #[inline(always)]
+    pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut [Block]> {
+        let width = self.width();
+        self.blocks[..self.n_rows * self.stride].chunks_exact_mut(self.stride).map(move |row| &mut row[..width])
+    }
+
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[f32] {
         &self.values()[row * self.stride * LANES..][..self.n_columns]

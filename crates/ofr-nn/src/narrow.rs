@@ -43,7 +43,6 @@ pub fn forward<S: Simd>(simd: S, weights: &Matrix, inputs: &Matrix, out: &mut Ma
 }
 
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "plain indices keep the tile in registers")]
 fn tile<S: Simd, const WIDTH: usize>(
     simd: S,
     weights: &[Block; HEIGHT],

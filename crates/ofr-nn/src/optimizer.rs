@@ -72,7 +72,8 @@ impl<'a> Optimizer<'a> {
 
     #[cfg(test)]
     pub fn moments(&self) -> impl Iterator<Item = &Matrix> {
-        self.layers.iter().flat_map(|state| [&state.first, &state.second])
+        let covariances = self.layers.iter().flat_map(|state| &state.soap).flat_map(Soap::covariances);
+        self.layers.iter().flat_map(|state| [&state.first, &state.second]).chain(covariances)
     }
 
     #[inline(always)]

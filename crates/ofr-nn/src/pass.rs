@@ -75,11 +75,8 @@ impl Pass {
             }
         }
         let (units, outputs) = (&self.layers[last], &mut self.outputs.blocks[..n_blocks]);
-        let stride = units.values.stride;
-        unrolled_for!(
-            stride == 2,
-            units.combine(simd, stride, bytemuck::cast_slice(weights[last].row_blocks(0)), outputs)
-        );
+        let (stride, weights) = (units.values.stride, weights[last].values());
+        unrolled_for!(stride == 2, units.combine(simd, stride, weights, outputs));
     }
 
     /// The summed loss of the last forward pass.

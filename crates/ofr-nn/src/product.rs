@@ -13,6 +13,7 @@ use crate::matrix::{Block, LANES, Matrix};
 /// A set of row indices. Lists skip the units that are zero for a whole batch.
 pub trait Indices {
     const ARE_CONSECUTIVE: bool;
+
     fn count(&self) -> usize;
     fn at(&self, position: usize) -> usize;
     fn each(&self) -> impl Iterator<Item = usize>;
@@ -118,7 +119,7 @@ struct Layout {
     n_blocks: usize,
 }
 
-/// Up to 16 terms over a batch of 32 rows. Its tiles are so short that finding their rows would take a third of the time.
+/// A layer of fewer than 16 inputs over a batch of 32 rows. Constant strides spare its tiles' registers.
 const NARROW: Layout = Layout { left_stride: LANES, right_stride: 2, n_blocks: 2 };
 
 impl<Rows: Indices, Terms: Indices, const FORM: u8> Sums for Product<'_, Rows, Terms, FORM> {
@@ -203,7 +204,7 @@ impl<Rows: Indices, Terms: Indices, const FORM: u8> Product<'_, Rows, Terms, FOR
         macro_rules! tiles_of_width {
             ($($width:literal)*) => {$(
                 if const { HEIGHT * $width <= tile_capacity::<S>() && (HEIGHT == 1 || $width <= 2) } {
-                    while block + $width <= layout.n_blocks {
+                    while layout.n_blocks - block >= $width {
                         self.tile::<S, HEIGHT, $width>(simd, layout, rows, lines, block, sink);
                         block += $width;
                     }
@@ -214,7 +215,6 @@ impl<Rows: Indices, Terms: Indices, const FORM: u8> Product<'_, Rows, Terms, FOR
     }
 
     #[inline(always)]
-    #[expect(clippy::needless_range_loop, reason = "plain indices keep the tile in registers")]
     fn tile<S: Simd, const HEIGHT: usize, const WIDTH: usize>(
         &self,
         simd: S,

@@ -76,23 +76,30 @@ impl Soap {
                 let (units, inputs) = (self.units.as_ref(), self.inputs.as_ref());
                 let onto_axes = (units.map(|axes| &axes.as_rows), inputs.map(|axes| &axes.as_columns));
                 sandwich(simd, onto_axes, &mut self.gradient, &mut self.scratch);
-                for row in 0..weights.n_rows {
-                    let moments = first.row_blocks_mut(row).iter_mut().zip(second.row_blocks_mut(row));
-                    for (block, (first, second)) in self.gradient.row_blocks_mut(row).iter_mut().zip(moments) {
+                for (row, (first, second)) in self.gradient.rows_mut().zip(first.rows_mut().zip(second.rows_mut())) {
+                    for (block, (first, second)) in row.iter_mut().zip(first.iter_mut().zip(second)) {
                         block.store(step.direction(simd, block.load(simd), first, second));
                     }
                 }
                 let back = (units.map(|axes| &axes.as_columns), inputs.map(|axes| &axes.as_rows));
                 sandwich(simd, back, &mut self.gradient, &mut self.scratch);
-                for row in 0..weights.n_rows {
-                    for (weights, direction) in
-                        weights.row_blocks_mut(row).iter_mut().zip(self.gradient.row_blocks(row))
-                    {
+                for (weights, directions) in weights.rows_mut().zip(self.gradient.rows_mut()) {
+                    for (weights, direction) in weights.iter_mut().zip(directions) {
                         step.advance(simd, direction.load(simd), weights);
                     }
                 }
             },
         );
+    }
+
+    #[cfg(test)]
+    pub fn covariances(&self) -> impl Iterator<Item = &Matrix> {
+        [&self.units, &self.inputs].into_iter().flatten().map(|axes| &axes.covariance)
+    }
+
+    #[cfg(test)]
+    pub fn input_axes(&self) -> Option<&Matrix> {
+        self.inputs.as_ref().map(|axes| &axes.as_rows)
     }
 
     #[inline(always)]

@@ -33,7 +33,7 @@ impl Sums for SparseProduct<'_> {
                 macro_rules! tiles_of_width {
                     ($($width:literal)*) => {$(
                         if const { $width <= tile_capacity::<S>() + 1 } {
-                            while block + $width <= self.right.width() {
+                            while self.right.width() - block >= $width {
                                 self.tiles::<S, $width>(simd, block, &mut sink);
                                 block += $width;
                             }

@@ -38,7 +38,8 @@ fn penalty(loss: Loss, error: f64) -> f64 {
 
 #[test]
 fn weight_gradients_match_finite_differences() {
-    let shapes: [(&[usize], usize); 7] = [
+    let shapes: [(&[usize], usize); 8] = [
+        (&[60, 20, 70, 1], 48),
         (&[1, 1, 1], 1),
         (&[13, 13, 100, 1], 32),
         (&[13, 13, 100, 1], 19),

@@ -7,9 +7,10 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{bits, levels, random};
 use crate::adam::AdamStep;
-use crate::matrix::Block;
+use crate::matrix::{Block, Matrix};
 use crate::optimizer::Optimizer;
 use crate::pass::Pass;
+use crate::soap::Soap;
 use crate::stopping::EarlyStopping;
 use crate::train::initial_weights;
 use crate::{Activation, Error, Examples, Init, Keep, Length, Loss, Recipe, Schedule, Trained, Training};
@@ -90,6 +91,29 @@ fn adam_steps_as_keras_does() {
         let rate = 1e-3 * (1.0 - 0.999_f64.powi(number)).sqrt() / (1.0 - 0.9_f64.powi(number));
         weight -= rate * first / (second.sqrt() + 1e-7);
         assert!((found - weight).abs() < 1e-8, "{found} for {weight} after step {number}");
+    }
+}
+
+#[test]
+fn the_preconditioner_finds_orthonormal_principal_axes() {
+    for side in [2, 15, 16, 17, 33, 141] {
+        // Two orthogonal rows, so most of the covariance's eigenvalues are 0 and the first two axes are known.
+        let mut gradient = Matrix::from_fn(2, side, |row, _| [3.0, 0.0][row]);
+        (gradient.row_mut(1)[0], gradient.row_mut(1)[side - 1]) = (1.0, -1.0);
+        let [mut weights, mut first, mut second] = [(); 3].map(|()| gradient.zeros_like());
+        let (mut soap, step) = (Soap::new(&weights), AdamStep::new(&Recipe::default(), (0.0, 0.0), 0.1));
+        for number in 1..=100 {
+            soap.gradient = gradient.clone();
+            dispatch!(levels()[0], simd => soap.update(simd, step, number, [&mut first, &mut second], &mut weights));
+        }
+        let axes = soap.input_axes().unwrap();
+        let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+        for (a, b) in (0..side).flat_map(|a| (0..=a).map(move |b| (a, b))) {
+            assert!((dot(axes.row(a), axes.row(b)) - f32::from(a == b)).abs() < 1e-5, "axes {a} and {b} of {side}");
+        }
+        for (axis, row) in [0, 1].map(|rank| (axes.row(rank), gradient.row(rank))) {
+            assert!(dot(axis, row).powi(2) > 0.9999 * dot(row, row), "a side of {side}");
+        }
     }
 }
 
