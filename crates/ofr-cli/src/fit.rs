@@ -30,6 +30,9 @@ pub struct Fit {
     /// Rows that judge the model, in place of a part of TABLE
     #[arg(long, value_name = "TABLE")]
     test: Option<PathBuf>,
+    /// Write a page with the verdict and charts, which opens offline
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
@@ -49,6 +52,9 @@ impl Fit {
         let inputs = [Some(&self.table), self.validation.as_ref(), self.test.as_ref(), self.searching.config.as_ref()];
         let inputs: Vec<&Path> = inputs.into_iter().flatten().map(PathBuf::as_path).collect();
         ofr_core::check_output(&out, &inputs)?;
+        if let Some(report) = &self.report {
+            ofr_core::check_output(report, &[&inputs[..], &[&out]].concat())?;
+        }
 
         let options = self.reading.options();
         let table = Table::read(&self.table, &options)?.dataset(&self.columns.roles(&self.target))?;
@@ -60,6 +66,9 @@ impl Fit {
         let fit = job::run(&self.searching, began, Checkpoint::beside(&out, data, &settings)?, |control| {
             let fit = ofr_core::fit(data, &settings, control)?;
             fit.model.save(&out)?;
+            if let Some(report) = &self.report {
+                ofr_core::save(report, ofr_report::page(&fit, &table, &this_command()).as_bytes())?;
+            }
             Ok(fit)
         });
         let fit = fit.map_err(|error| job::naming_the_table(error, &self.table))?;
@@ -70,8 +79,9 @@ impl Fit {
         }
         terminal::print(summary::as_text(&fit.model))?;
         terminal::print(format_args!(
-            "\nSaved {} after {} candidates and {seconds:.1} s.",
+            "\nSaved {}{} after {} candidates and {seconds:.1} s.",
             out.display(),
+            self.report.map(|report| format!(" and {}", report.display())).unwrap_or_default(),
             fit.evaluations
         ))
     }
@@ -82,6 +92,13 @@ impl Fit {
         let words: Vec<_> = self.target.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         format!("{stem}-{:.40}.ofr", words.join("_")).into()
     }
+}
+
+/// Quoted for a POSIX shell.
+fn this_command() -> String {
+    let arguments: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let words = ["ofr"].into_iter().chain(arguments.iter().map(String::as_str));
+    shlex::try_join(words).expect("an argument cannot hold a NUL")
 }
 
 fn read_like(table: &Dataset, path: &Path, options: &ReadOptions) -> anyhow::Result<Dataset> {
