@@ -50,7 +50,7 @@ fn without_held_out_rows_the_page_says_that_its_error_flatters() {
     {
         assert!(page.contains(words), "{words}");
     }
-    assert!(!page.contains("Held-out error"));
+    assert!(!page.contains("Held-out RMSE"));
 }
 
 #[test]

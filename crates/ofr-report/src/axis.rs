@@ -34,7 +34,11 @@ impl Axis {
     /// A logarithmic axis that holds all the positive `values`, and at least a factor of two either side of 1.
     pub fn logarithmic(title: &str, values: impl IntoIterator<Item = f64>) -> Self {
         let (low, high) = span(values.into_iter().chain([0.5, 2.0]).map(libm::log10));
-        let factors: &[u8] = if high - low < 2.5 { &[1, 2, 5] } else { &[1] };
+        let factors: &[u8] = match high - low {
+            ..1.5 => &[1, 2, 5],
+            ..3.0 => &[1, 3],
+            _ => &[1],
+        };
         let decades = multiples(((high - low) / MOST_TICKS as f64).ceil(), low.floor(), high);
         let tick = |decade: f64, factor: u8| {
             let (value, step) = (f64::from(factor) * libm::exp10(decade), libm::exp10(decade));
@@ -63,10 +67,12 @@ impl Axis {
         self.ticks.iter().map(|(_, label)| label.width()).max().unwrap_or(0)
     }
 
-    /// The same with only as many ticks as fit side by side in `n_characters`.
+    /// The same with only as many ticks as fit side by side in `n_characters`. The origin keeps its own.
     pub(crate) fn fitted_to(&self, n_characters: usize) -> Self {
         let stride = ((self.ticks.len() + 1) * (self.label_width() + 2)).div_ceil(n_characters.max(1));
-        Self { ticks: self.ticks.iter().step_by(stride).cloned().collect(), ..self.clone() }
+        let origin = if self.is_logarithmic { 1.0 } else { 0.0 };
+        let first = self.ticks.iter().position(|tick| tick.0 == origin).unwrap_or(0) % stride;
+        Self { ticks: self.ticks.iter().skip(first).step_by(stride).cloned().collect(), ..self.clone() }
     }
 }
 
@@ -144,6 +150,11 @@ mod tests {
         assert_eq!(labels(Axis::linear("", [0.0, f64::NAN])), "−1.0 −0.5 0 0.5 1.0");
         assert_eq!(labels(Axis::logarithmic("", [0.2, 3.0])), "0.2 0.5 1 2");
         assert_eq!(labels(Axis::logarithmic("", [0.0, 0.001, 1000.0])), "0.001 0.01 0.1 1 10 100 1000");
+    }
+
+    #[test]
+    fn a_narrow_axis_keeps_its_origin() {
+        assert_eq!(labels(Axis::linear("", [-1.0, 5.0]).fitted_to(16)), "0 2 4");
     }
 
     #[test]

@@ -135,6 +135,7 @@ impl Chart {
             let dot = |radius, style| move |point| Circle::new(point, px(radius), style);
             let bar = |from: f64| move |(x, y)| Rectangle::new([(from, y - 0.3), (x, y + 0.3)], colour.filled());
             let drawn = match mark {
+                Mark::Cloud if points.len() < 200 => chart.draw_series(points.map(dot(3, colour.mix(0.6).filled())))?,
                 Mark::Cloud => chart.draw_series(points.map(dot(2, colour.mix(0.45).filled())))?,
                 Mark::Dots => chart.draw_series(points.map(dot(4, colour.filled())))?,
                 Mark::Line => chart.draw_series(LineSeries::new(points, thick))?,

@@ -8,7 +8,7 @@ use ofr_data::{ColumnKind, InputColumn};
 use crate::text::{counted, shortened};
 use crate::{Axis, Chart, Ink, Mark, Series};
 
-const WIDTH: u32 = 400;
+const WIDTH: u32 = 380;
 const SMALL: (u32, u32) = (280, 190);
 const ROW_HEIGHT: u32 = 20;
 /// The height of a chart's margins and of its horizontal axis.
@@ -45,7 +45,7 @@ pub fn errors(Fit { diagnostics, .. }: &Fit) -> Vec<Figure> {
     let residuals: Vec<_> = pairs.iter().map(|(measured, predicted)| (*predicted, measured - predicted)).collect();
     let chart = |x: Axis, y: Axis, reference: [(f64, f64); 2], points: &[(f64, f64)]| {
         let cloud = Series::new(Mark::Cloud, Ink::Blue, points.iter().copied());
-        Chart { size: (WIDTH, 300), x, y, series: vec![Series::new(Mark::Dashes, Ink::Grey, reference), cloud] }
+        Chart { size: (WIDTH, 280), x, y, series: vec![Series::new(Mark::Dashes, Ink::Grey, reference), cloud] }
     };
 
     let both = |title| Axis::linear(title, pairs.iter().flat_map(|&(measured, predicted)| [measured, predicted]));
@@ -98,7 +98,7 @@ pub fn inputs(model: &Model) -> Vec<Figure> {
     }
     let added = Axis::linear("RMSE added", [0.0, if largest > 0.0 { largest } else { 1.0 }]);
     let factor = Axis::logarithmic("multiplier (log scale)", multipliers.iter().copied());
-    let about_multipliers = "The factor that the search gave each input. It tunes the training, and is no importance.";
+    let about_multipliers = "The factor by which the search stretched or shrank each input for the training.";
     vec![
         Figure::new("Importance", about_importance, bars(added, 0.0, Ink::Blue, &importance)),
         Figure::new("Multipliers", about_multipliers, bars(factor, 1.0, Ink::Orange, &multipliers)),
@@ -124,7 +124,7 @@ pub fn effects(fit: &Fit) -> Vec<Figure> {
                 (String::new(), Chart { size: SMALL, x, y: prediction.clone(), series: curve(points) })
             }
         };
-        Figure::new(&shortened(name, 80), caption, chart)
+        Figure::new(&shortened(name, 50), caption, chart)
     };
     effects.iter().filter(|effect| !effect.points.is_empty()).map(figure).collect()
 }

@@ -103,15 +103,15 @@ fn headlines(summary: &Summary) -> Vec<Headline> {
     let ranged = |label, value, (low, high), show: &dyn Fn(f64) -> String| Headline {
         label,
         value: show(value),
-        detail: format!("95% range {} to {}", show(low), show(high)),
+        detail: format!("95% range {}\u{a0}to\u{a0}{}", show(low), show(high)),
     };
     let rmse = |label, score: &Score| ranged(label, score.rmse, score.rmse_range, &in_units);
     let decimals = if own.r2 > 0.995 { 5 } else { 3 };
     let share = |value: f64| if value > -10.0 { format!("{value:.decimals$}") } else { significant(value, 3) };
     let own = [
-        rmse("Held-out error (RMSE)", own),
+        rmse("Held-out RMSE", own),
         plain("Mean absolute error", own.mae, "the average miss"),
-        ranged("Variance explained (R²)", own.r2, own.r2_range, &share),
+        ranged("Held-out R²", own.r2, own.r2_range, &share),
     ];
     own.into_iter().chain(summary.baseline.as_ref().map(|score| rmse("RMSE without rescaling", score))).collect()
 }
