@@ -46,7 +46,8 @@ fn without_held_out_rows_the_page_says_that_its_error_flatters() {
     folder.write("v.csv", csv("a,b,c,y", table_t(260).split_off(200)));
     folder.ofr(&format!("{FIT} --validation v.csv --ignore b --ignore c --report r.html"));
     let page = folder.read("r.html");
-    for words in ["No rows were held out", "flatters the model", "60 validation rows", "1 input ", "ignored on request"]
+    for words in
+        ["No rows were held out", "flatters the model", "60 validation rows", ">1 input<", "ignored on request"]
     {
         assert!(page.contains(words), "{words}");
     }
