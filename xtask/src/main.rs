@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod markdown;
+mod python;
 mod shell;
 mod thesis;
 
@@ -12,11 +13,13 @@ use clap::Parser;
 enum Task {
     Accuracy(accuracy::Accuracy),
     ReproduceThesis(thesis::ReproduceThesis),
+    TestPython(python::TestPython),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Accuracy(task) => task.run(),
         Task::ReproduceThesis(task) => task.run(),
+        Task::TestPython(task) => task.run(),
     }
 }

@@ -11,7 +11,8 @@ pub trait Executor: Sync {
     fn share(&self, problem: Vec<u8>) -> Result<(), String>;
 
     /// Has [`Worker::run`] called on each of `tasks`, and calls `on_done` with each one's position and result in any
-    /// order. It asks `should_stop` several times a second, and gives up the rest once that says so.
+    /// order. It asks `should_stop` several times a second, and once that says so it cuts the tasks that have begun
+    /// and gives up the rest.
     fn run(
         &self,
         tasks: Vec<Vec<u8>>,
@@ -29,9 +30,9 @@ impl Worker {
         decode(problem).map(Self)
     }
 
-    /// Runs one task on the calling thread.
-    pub fn run(&self, task: &[u8]) -> Result<Vec<u8>, Error> {
-        Ok(encode(&self.0.run(&decode(task)?, &|| false)?))
+    /// Runs one task on the calling thread. Once `should_stop` says so, it ends with the weights so far.
+    pub fn run(&self, task: &[u8], should_stop: &dyn Fn() -> bool) -> Result<Vec<u8>, Error> {
+        Ok(encode(&self.0.run(&decode(task)?, should_stop)?))
     }
 }
 

@@ -1,0 +1,23 @@
+"""Optimal Feature Rescaling for scikit-learn."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._ofr import VERSION
+
+__all__ = ["OFRRegressor", "OFRScaler", "OFRWarning", "Progress", "Score"]
+__version__ = VERSION
+
+if TYPE_CHECKING:
+    from ._progress import Progress
+    from ._regressor import OFRRegressor, OFRWarning, Score
+    from ._scaler import OFRScaler
+else:
+    # On first use, since scikit-learn takes seconds to import and a cluster's workers do without it.
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'ofr' has no attribute {name!r}")
+        return getattr(import_module("._scaler" if name == "OFRScaler" else "._regressor", __name__), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,52 @@
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from typing import Any, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._cluster import Cluster
+
+__all__ = ["BUILD", "VERSION", "Model", "Worker", "fit", "rescale", "save", "search_scaler"]
+
+_Floats: TypeAlias = NDArray[np.float64]
+_Columns: TypeAlias = Sequence[tuple[str, _Floats | list[str]]]
+
+BUILD: str
+VERSION: str
+
+@final
+class Model:
+    def __new__(cls, bytes: bytes) -> Model: ...
+    @staticmethod
+    def load(path: str | PathLike[str]) -> Model: ...
+    def save(self, path: str | PathLike[str]) -> None: ...
+    def export(self, path: str | PathLike[str], format: str) -> None: ...
+    def describe(self) -> str: ...
+    def predict(self, rows: _Columns, threads: int | None) -> tuple[_Floats, list[str]]: ...
+    def outside_range(self, rows: _Columns) -> tuple[NDArray[np.bool_], list[str]]: ...
+    def bounds(self, predictions: _Floats, level: float) -> _Floats: ...
+
+@final
+class Worker:
+    def __new__(cls, problem: bytes) -> Worker: ...
+    def run(self, task: bytes, batch: int) -> bytes | None: ...
+    def cut(self, batch: int | None = None) -> None: ...
+
+def fit(
+    tables: Mapping[str, object],
+    options: Mapping[str, object],
+    cluster: Cluster | None,
+    show: Callable[[str, float, float | None], object],
+) -> dict[str, Any]: ...
+def save(path: str | PathLike[str], bytes: bytes) -> None: ...
+def search_scaler(
+    inputs: _Floats,
+    target: _Floats,
+    groups: Sequence[int] | None,
+    regress: Callable[[_Floats, _Floats, _Floats, float], Sequence[float]],
+    seed: int,
+    evaluations: int | None,
+    max_rows: int,
+) -> dict[str, Any]: ...
+def rescale(rows: _Floats, means: _Floats, deviations: _Floats, multipliers: _Floats) -> _Floats: ...

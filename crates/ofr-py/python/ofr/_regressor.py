@@ -1,0 +1,307 @@
+"""The whole method as a scikit-learn regressor."""
+
+from __future__ import annotations
+
+import json
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from . import _arguments, _columns, _ofr
+from ._columns import Columns, Floats
+from ._progress import Progress, meter
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+class OFRWarning(UserWarning):
+    """Something that was skipped or assumed, such as a column that is left out."""
+
+
+class Score(NamedTuple):
+    """An error on rows that the search never saw. The ranges are 95% bootstrap intervals."""
+
+    rows: int
+    rmse: float
+    rmse_range: tuple[float, float]
+    r2: float
+    r2_range: tuple[float, float]
+    mae: float
+
+
+class OFRRegressor(RegressorMixin, BaseEstimator):
+    """Small neural networks on inputs whose multipliers a genetic algorithm finds.
+
+    It takes arrays and data frames, with text, dates and missing values, and gives the same model as `ofr fit`.
+
+    Parameters
+    ----------
+    preset : {"quick", "default", "best", "thesis-1", "thesis-2", "thesis-3"}
+        The search and its budget.
+    config : str or Path, optional
+        Settings that replace the preset's: RON text such as "(recipe: (rate: 0.1))", or the Path of a file.
+    population, generations, epochs : int, optional
+        Candidates in the first generation, generations after it, and the most epochs of a training.
+    raw_inputs : bool
+        Do not centre and scale the inputs first.
+    max_parameters : int, optional
+        Make the model one network of at most this many weights and biases.
+    time_limit : float, optional
+        Cut the work so as to end within this many seconds.
+    categories, ignore : list of str, optional
+        Columns that hold categories though they look like numbers, and columns to leave out.
+        An array's columns are called "column_1", "column_2" and so on.
+    missing : list, optional
+        Further markers of a missing value, such as -200.
+    random_state : int or RandomState, optional
+        The seed. None keeps that of the settings, which is 0, so a fit always repeats.
+    n_jobs : int, optional
+        Threads; one for each core by default. The model does not depend on them.
+    verbose : bool, optional
+        Whether to show a progress bar. By default it shows in a terminal or a notebook.
+
+    Attributes
+    ----------
+    multipliers_, feature_importances_ : ndarray of shape (n_features_in_,)
+        Each column's multiplier, and how much the RMSE rises when it is shuffled. Both are 0 if it is left out.
+    held_out_, baseline_ : Score or None
+        The error on rows that the search never saw, and the same without rescaling.
+    validation_rmse_ : float
+        The error that the search minimized, which flatters the model.
+    verdict_ : str
+        Whether the model has skill and whether rescaling helped, in a sentence.
+    n_evaluations_ : int
+        The candidates that were scored. A loaded model does not have it.
+    """
+
+    def __init__(
+        self,
+        preset: str = "default",
+        *,
+        config: str | PathLike[str] | None = None,
+        population: int | None = None,
+        generations: int | None = None,
+        epochs: int | None = None,
+        raw_inputs: bool = False,
+        max_parameters: int | None = None,
+        time_limit: float | None = None,
+        categories: Sequence[str] | None = None,
+        ignore: Sequence[str] | None = None,
+        missing: Sequence[str | float] | None = None,
+        random_state: _arguments.Seed = None,
+        n_jobs: int | None = None,
+        verbose: bool | None = None,
+    ) -> None:
+        self.preset = preset
+        self.config = config
+        self.population = population
+        self.generations = generations
+        self.epochs = epochs
+        self.raw_inputs = raw_inputs
+        self.max_parameters = max_parameters
+        self.time_limit = time_limit
+        self.categories = categories
+        self.ignore = ignore
+        self.missing = missing
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        *,
+        times: Any = None,
+        validation: tuple[Any, Any] | None = None,
+        test: tuple[Any, Any] | None = None,
+        client: Client | None = None,
+        checkpoint: str | PathLike[str] | None = None,
+        callback: Callable[[Progress], object] | None = None,
+    ) -> OFRRegressor:
+        """Search the multipliers, measure the error on held-out rows, and train the model.
+
+        Parameters
+        ----------
+        X, y : array-like or data frame, and array-like
+            The inputs and the target. Rows without a target are left out.
+        groups, times : array-like or the name of a column of X, optional
+            Rows of one group stay on one side of every split. With times, tests are on later rows.
+        validation, test : (X, y), optional
+            Rows that guide the search, and rows that judge the model, in place of parts of X.
+        client : distributed.Client, optional
+            Runs the trainings on this Dask cluster. The model is the same.
+        checkpoint : path, optional
+            Keeps a journal in a file whose name begins so. After an interruption the same call goes on from it.
+        callback : callable, optional
+            Gets a Progress up to ten times a second, on the calling thread. An exception from it ends the fit.
+        """
+        options = self._options() | {"checkpoint": checkpoint}
+        self.__dict__.pop("_model", None)
+        tables = self._tables(X, y, {"group": groups, "time": times}, {"validation": validation, "test": test})
+        with ExitStack() as stack:
+            cluster = None
+            if client is not None:
+                from ._cluster import Cluster
+
+                cluster = stack.enter_context(closing(Cluster(client)))
+            fitted = _ofr.fit(tables, options, cluster, stack.enter_context(meter(self.verbose, callback)))
+        self._adopt(fitted["model"], fitted["positions"])
+        self.n_evaluations_: int = fitted["evaluations"]
+        self._report: str | None = fitted["report"]
+        _warn(fitted["notices"])
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        """One prediction for each row. A data frame's columns are matched by name."""
+        rows = self._rows(X)
+        predictions, notices = self._model.predict(rows, _arguments.threads(self.n_jobs))
+        _warn(notices)
+        return predictions
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
+        """A lower and an upper bound for each row, which hold the measured value with probability `level`."""
+        predictions = self.predict(X)
+        return self._model.bounds(predictions, level)
+
+    def outside_range(self, X: Any) -> NDArray[np.bool_]:
+        """For each row, whether an input lies outside what the training rows held."""
+        rows = self._rows(X)
+        flags, notices = self._model.outside_range(rows)
+        _warn(notices)
+        return flags
+
+    def report(self, path: str | PathLike[str] | None = None) -> str:
+        """The fit's report as one HTML page, which is also written to `path` if that is given."""
+        check_is_fitted(self)
+        if self._report is None:
+            raise ValueError("a model file does not hold the report; ask for it after a fit")
+        if path is not None:
+            _ofr.save(path, self._report.encode())
+        return self._report
+
+    def export(self, path: str | PathLike[str], format: Literal["onnx", "c"] | None = None) -> None:
+        """Write the model as ONNX or as C. The default format is the file's extension."""
+        check_is_fitted(self)
+        self._model.export(path, format or Path(path).suffix.removeprefix(".").lower())
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model file that the command line reads."""
+        check_is_fitted(self)
+        self._model.save(path)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> OFRRegressor:
+        """A fitted estimator from the file of `save` or of `ofr fit`. Its parameters are the defaults."""
+        self, model = cls(), _ofr.Model.load(path)
+        schema = json.loads(model.describe())["schema"]
+        inputs = [column["name"] for column in schema["inputs"]]
+        if width := schema["headerless_width"]:
+            self._names = [name for name in _columns.positional_names(width) if name != schema["target"]][: width - 1]
+        else:
+            self._names = inputs
+            self.feature_names_in_ = np.array(inputs, dtype=object)
+        self.n_features_in_ = len(self._names)
+        self._adopt(model, [self._names.index(name) for name in inputs])
+        self._report = None
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _options(self) -> dict[str, object]:
+        counts = {name: getattr(self, name) for name in ["population", "epochs", "max_parameters"]}
+        return {name: _arguments.count(name, value) for name, value in counts.items()} | {
+            "preset": str(self.preset),
+            "config": Path(self.config).read_text("utf-8-sig") if isinstance(self.config, PathLike) else self.config,
+            "seed": _arguments.seed(self.random_state),
+            "generations": _arguments.count("generations", self.generations, minimum=0),
+            "raw_inputs": bool(self.raw_inputs),
+            "threads": _arguments.threads(self.n_jobs),
+            "time_limit": None if self.time_limit is None else float(self.time_limit),
+        }
+
+    def _tables(self, X: Any, y: Any, roles: dict[str, Any], further: dict[str, Any]) -> dict[str, object]:
+        """Joins the arguments into tables such as the command line reads."""
+        table, measured = _columns.as_table(X, min_rows=2), _columns.target_of(y)
+        validate_data(self, _columns.native(table), skip_check_array=True, y=y)
+        own_names = _columns.own_names(table)
+        *positional, last = _columns.positional_names(table.shape[1] + 1)
+        names = self._names = own_names or positional
+        target = getattr(y, "name", None)
+        if not (isinstance(target, str) and target.strip()):
+            target = "y" if own_names else last
+        target = _columns.unused_name(target, names)
+
+        columns = [*_columns.columns_of(table, names), (target, measured)]
+        tables: dict[str, object] = {
+            "table": columns,
+            "target": target,
+            "ignore": _arguments.strings(self.ignore),
+            "categories": _arguments.strings(self.categories) + _columns.categorical(table, names),
+            "missing": _arguments.strings(self.missing),
+            "headerless_width": None if own_names else len(columns),
+        }
+        for role, values in roles.items():
+            tables[role] = values
+            if not (values is None or isinstance(values, str)):
+                tables[role] = name = _columns.unused_name(f"{role}s", [*names, target])
+                columns.append((name, _columns.cells_of(values)))
+        for role, pair in further.items():
+            if not (pair is None or (isinstance(pair, tuple | list) and len(pair) == 2)):
+                raise TypeError(f"{role} must be a pair (X, y), not a {type(pair).__name__}")
+            tables[role] = None if pair is None else [*self._named(pair[0]), (target, _columns.target_of(pair[1]))]
+        return tables
+
+    def _rows(self, X: Any) -> Columns:
+        check_is_fitted(self)
+        return self._named(X)
+
+    def _named(self, X: Any) -> Columns:
+        """Columns keep their own names if the training columns had names, and else go by position."""
+        table = _columns.as_table(X)
+        names = _columns.own_names(table)
+        if not (names and hasattr(self, "feature_names_in_")):
+            validate_data(self, _columns.native(table), reset=False, skip_check_array=True)
+            names = self._names
+        return _columns.columns_of(table, names)
+
+    def _adopt(self, model: _ofr.Model, positions: list[int]) -> None:
+        described = json.loads(model.describe())
+        summary = described["summary"]
+        self._model = model
+        self.multipliers_: Floats = np.zeros(self.n_features_in_)
+        self.multipliers_[positions] = summary["multipliers"]
+        self.feature_importances_: Floats = np.zeros(self.n_features_in_)
+        self.feature_importances_[positions] = summary["importance"]
+        self.held_out_ = _score(summary["held_out"])
+        self.baseline_ = _score(summary["baseline"])
+        self.validation_rmse_: float = summary["validation_rmse"]
+        self.verdict_: str = described["verdict"]
+
+
+def _score(figures: dict[str, Any] | None) -> Score | None:
+    if figures is None:
+        return None
+    return Score._make(tuple(value) if isinstance(value, list) else value for value in map(figures.get, Score._fields))
+
+
+def _warn(notices: list[str]) -> None:
+    if notices:
+        warnings.warn("\n".join(notices), OFRWarning, stacklevel=3)

@@ -1,0 +1,27 @@
+//! `ofr._ofr`, the compiled part of the Python package. `python/ofr/_ofr.pyi` describes it to Python.
+
+mod cluster;
+mod error;
+mod fit;
+mod model;
+mod scaler;
+mod table;
+mod watch;
+
+#[pyo3::pymodule]
+mod _ofr {
+    #[pymodule_export]
+    use crate::{
+        cluster::Worker,
+        fit::fit,
+        model::{Model, save},
+        scaler::{rescale, search_scaler},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Two installs with the same build train alike.
+    #[pymodule_export]
+    const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_FINGERPRINT"));
+}

@@ -1,0 +1,113 @@
+//! A fitted model.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use ndarray::{Array2, Axis};
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1};
+use ofr_core::Error;
+use ofr_data::{ColumnData, Dataset, ReadOptions};
+use pyo3::prelude::*;
+use pyo3::types::PyType;
+
+use crate::error::Result;
+use crate::table::Columns;
+
+/// Fewer rows are not worth starting threads for.
+const ROWS_FOR_THREADS: usize = 1024;
+/// Ctrl-C is answered after about this many multiply-adds.
+const WORK_AT_ONCE: usize = 2_000_000_000;
+
+/// An array with a value for each row, and the notices from reading those rows.
+type PerRow<'py, T> = (Bound<'py, PyArray1<T>>, Vec<String>);
+
+/// Writes a file whole or not at all.
+#[pyfunction]
+pub fn save(py: Python, path: PathBuf, bytes: &[u8]) -> Result<()> {
+    Ok(py.detach(|| ofr_core::save(&path, bytes))?)
+}
+
+/// The content of a model file.
+#[pyclass(frozen, module = "ofr._ofr")]
+pub struct Model(pub ofr_core::Model);
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn new(bytes: &[u8]) -> Result<Self> {
+        Ok(Self(ofr_core::Model::from_bytes(bytes)?))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Vec<u8>,)) {
+        (py.get_type::<Self>(), (self.0.to_bytes(),))
+    }
+
+    #[staticmethod]
+    fn load(py: Python, path: PathBuf) -> Result<Self> {
+        Ok(Self(py.detach(|| ofr_core::Model::load(&path))?))
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> Result<()> {
+        Ok(py.detach(|| self.0.save(&path))?)
+    }
+
+    fn export(&self, py: Python, path: PathBuf, format: &str) -> Result<()> {
+        let bytes = match format {
+            "onnx" => self.0.to_onnx(),
+            "c" => self.0.to_c().into_bytes(),
+            _ => return Err(Error::Invalid(format!("`format` must be \"onnx\" or \"c\", not {format:?}")).into()),
+        };
+        save(py, path, &bytes)
+    }
+
+    /// Its schema and its figures, as JSON.
+    fn describe(&self) -> String {
+        let (schema, summary) = (self.0.schema(), self.0.summary());
+        serde_json::json!({"schema": schema, "summary": summary, "verdict": summary.verdict_text()}).to_string()
+    }
+
+    fn predict<'py>(&self, py: Python<'py>, rows: Columns, threads: Option<NonZeroUsize>) -> Result<PerRow<'py, f64>> {
+        let rows = py.detach(|| self.read(rows))?;
+        let pool = (rows.n_rows() >= ROWS_FOR_THREADS).then(|| ofr_core::thread_pool(threads)).transpose()?;
+        let n_threads = pool.as_ref().map_or(1, |pool| pool.current_num_threads());
+        let rows_at_once = n_threads * (WORK_AT_ONCE / self.0.n_parameters()).max(ROWS_FOR_THREADS);
+        let mut predictions = Vec::with_capacity(rows.n_rows());
+        for chunk in rows.inputs.axis_chunks_iter(Axis(0), rows_at_once) {
+            py.check_signals()?;
+            predictions.extend(py.detach(|| match &pool {
+                Some(pool) => self.0.predict_on(pool, chunk),
+                None => self.0.predict(chunk),
+            })?);
+        }
+        Ok((predictions.into_pyarray(py), rows.notices()))
+    }
+
+    fn outside_range<'py>(&self, py: Python<'py>, rows: Columns) -> Result<PerRow<'py, bool>> {
+        let rows = py.detach(|| self.read(rows))?;
+        Ok((self.0.outside_range(rows.inputs.view())?.into_pyarray(py), rows.notices()))
+    }
+
+    /// The lower and the upper bound around each prediction.
+    fn bounds<'py>(&self, predictions: PyReadonlyArray1<'py, f64>, level: f64) -> Result<Bound<'py, PyArray2<f64>>> {
+        let interval = self.0.interval(level)?;
+        let bounds: Vec<[f64; 2]> = predictions.as_array().iter().map(|&value| interval.around(value).into()).collect();
+        Ok(Array2::from(bounds).into_pyarray(predictions.py()))
+    }
+}
+
+impl Model {
+    /// Read as a test table with a made-up target would be, which counts the unknown categories.
+    fn read(&self, mut columns: Columns) -> Result<Dataset> {
+        let schema = self.0.schema();
+        let n_rows = columns.0.first().map_or(0, |(_, cells)| match cells {
+            ColumnData::Numbers(cells) => cells.len(),
+            ColumnData::Text(cells) => cells.len(),
+        });
+        columns.0.retain(|(name, _)| name.trim() != schema.target);
+        // Not 0, which is sometimes named as the marker of a missing value.
+        columns.0.push((schema.target.clone(), ColumnData::Numbers(vec![std::f64::consts::PI; n_rows])));
+        let mut rows = columns.into_table(&ReadOptions::default())?.dataset_like(schema)?;
+        rows.readings.retain(|reading| reading.unknown > 0);
+        Ok(rows)
+    }
+}
