@@ -3,12 +3,14 @@
 //! They are fitted on the values that the caller passes, which should be the training rows', and work in f64, so a
 //! large offset is gone before anything is narrowed.
 
+mod batch;
 mod category;
 mod number;
 mod target;
 
 use serde::{Deserialize, Serialize};
 
+pub use batch::Batch;
 pub use category::CategoryTransform;
 pub use number::{NumberStyle, NumberTransform, Scaling};
 pub use target::TargetTransform;
@@ -111,13 +113,18 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(0), ..Default::default() })]
 
         #[test]
-        fn any_value_gives_finite_features(
+        fn any_value_gives_finite_features_and_the_same_in_a_batch(
             values in prop::collection::vec(prop_oneof![-1e100..1e100, 0.0..1e-310, 1.0..2.0, Just(f64::NAN)], 1..20),
             value: f64,
             log: bool,
             scaling in prop::sample::select(vec![Scaling::Raw, Scaling::Standard, Scaling::Robust]),
         ) {
-            prop_assert!(features(&number(&values, scaling, log, 4), value).iter().all(|feature| feature.is_finite()));
+            let transform = [number(&values, scaling, log, 4)];
+            let values = [&values[..], &[value, 0.0, f64::NAN, f64::INFINITY]].concat();
+            let singly: Vec<_> = values.iter().flat_map(|&value| features(&transform[0], value)).collect();
+            prop_assert!(singly.iter().all(|feature| feature.is_finite()));
+            let rows = ndarray::aview1(&values).insert_axis(ndarray::Axis(1));
+            prop_assert_eq!(Batch::new(rows).features(&transform).into_raw_vec_and_offset().0, singly);
         }
 
         #[test]

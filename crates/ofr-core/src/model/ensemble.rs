@@ -1,7 +1,7 @@
 //! The prediction pipeline: column transforms in f64, networks in f32, then each target's inverse and a weighted sum.
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
-use ofr_data::transform::{ColumnTransform, TargetTransform};
+use ofr_data::transform::{Batch, ColumnTransform, TargetTransform};
 use ofr_nn::Mlp;
 use serde::{Deserialize, Serialize};
 
@@ -69,12 +69,12 @@ impl Ensemble {
     pub fn predict(&self, rows: ArrayView2<f64>) -> Vec<f64> {
         let mut predictions = vec![self.offset; rows.nrows()];
         for (rows, sums) in rows.axis_chunks_iter(Axis(0), ROWS_AT_ONCE).zip(predictions.chunks_mut(ROWS_AT_ONCE)) {
+            let mut batch = Batch::new(rows);
             for Branch { columns, members } in &self.branches {
-                let features = Branch::features(columns, rows);
+                let features = batch.features(columns);
                 for Member { weight, target, network } in members {
-                    for (sum, output) in sums.iter_mut().zip(network.predict(features.view())) {
-                        *sum += weight * target.inverse(output);
-                    }
+                    let predictions = target.inverse_all(&network.predict(features.view()));
+                    sums.iter_mut().zip(predictions).for_each(|(sum, prediction)| *sum += weight * prediction);
                 }
             }
         }
@@ -88,11 +88,7 @@ impl Branch {
     }
 
     pub(crate) fn features(columns: &[ColumnTransform], rows: ArrayView2<f64>) -> Array2<f32> {
-        let mut features = Array2::zeros((rows.nrows(), Self::n_features(columns)));
-        for (row, out) in rows.rows().into_iter().zip(features.rows_mut()) {
-            Self::write_features(columns, row, out.into_slice().expect("the layout is standard"));
-        }
-        features
+        Batch::new(rows).features(columns)
     }
 
     pub(crate) fn write_features(columns: &[ColumnTransform], row: ArrayView1<f64>, mut out: &mut [f32]) {

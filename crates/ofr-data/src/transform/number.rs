@@ -116,11 +116,53 @@ impl NumberTransform {
 
     #[inline]
     pub(super) fn write(&self, value: f64, out: &mut [f32]) {
-        let x = if value.is_nan() { self.fill } else { value.clamp(-Self::LARGEST, Self::LARGEST) };
-        let bent = self.log_floor.map_or(x, |floor| libm::log(x.max(floor)));
-        let z = ((bent - self.center) * self.scale).clamp(-Self::LIMIT, Self::LIMIT);
-        out[0] = self.softness.map_or(z, |softness| z / (1.0 + (z / softness) * (z / softness)).sqrt()) as f32;
+        out[0] = self.scaled(self.bent(value)) as f32;
+        self.write_rest(value, out);
+    }
 
+    /// As [`Self::write`] for each of `values`, one step at a time. It reads their `logs` only if it takes any.
+    pub(super) fn write_all<'a>(
+        &self,
+        values: &[f64],
+        logs: &[f64],
+        scratch: &mut [f64],
+        outs: impl Iterator<Item = &'a mut [f32]>,
+    ) {
+        let (lowest, usual) = self.log_floor.map_or((-Self::LARGEST, values), |floor| (floor, logs));
+        for ((bent, &value), &usual) in scratch.iter_mut().zip(values).zip(usual) {
+            *bent = if (lowest..=Self::LARGEST).contains(&value) { usual } else { self.bent(value) };
+        }
+        scratch.iter_mut().for_each(|bent| *bent = self.scaled(*bent));
+        let has_rest = self.n_features() > 1;
+        for ((out, &value), &scaled) in outs.zip(values).zip(&*scratch) {
+            out[0] = scaled as f32;
+            if has_rest {
+                self.write_rest(value, out);
+            }
+        }
+    }
+
+    #[inline]
+    fn filled(&self, value: f64) -> f64 {
+        if value.is_nan() { self.fill } else { value.clamp(-Self::LARGEST, Self::LARGEST) }
+    }
+
+    #[inline]
+    fn bent(&self, value: f64) -> f64 {
+        let x = self.filled(value);
+        self.log_floor.map_or(x, |floor| libm::log(x.max(floor)))
+    }
+
+    #[inline]
+    fn scaled(&self, bent: f64) -> f64 {
+        let z = ((bent - self.center) * self.scale).clamp(-Self::LIMIT, Self::LIMIT);
+        self.softness.map_or(z, |softness| z / (1.0 + (z / softness) * (z / softness)).sqrt())
+    }
+
+    /// The ramps and the flag.
+    #[inline]
+    fn write_rest(&self, value: f64, out: &mut [f32]) {
+        let x = self.filled(value);
         // All ramps but one are flat at x, so only that one needs a division.
         let ramps = &mut out[1..=self.n_ramps()];
         let n_passed = self.knots.iter().skip(1).filter(|&&knot| x >= knot).count();

@@ -52,8 +52,15 @@ impl TargetTransform {
     /// The prediction for `output`.
     #[inline]
     pub fn inverse(&self, output: f32) -> f64 {
-        let bent = f64::from(output) * self.spread + self.center;
-        self.log_shift.map_or(bent, |shift| libm::exp(bent) - shift).max(self.low).min(self.high)
+        self.held(self.straightened(self.unscaled(output)))
+    }
+
+    /// [`Self::inverse`] of each output. One step at a time, since the exponential keeps a loop out of vectors.
+    pub fn inverse_all(&self, outputs: &[f32]) -> Vec<f64> {
+        let mut values: Vec<f64> = outputs.iter().map(|&output| self.unscaled(output)).collect();
+        values.iter_mut().for_each(|value| *value = self.straightened(*value));
+        values.iter_mut().for_each(|value| *value = self.held(*value));
+        values
     }
 
     /// A network fitted to logarithms predicts too low a mean. This moves `center` so that the predictions for
@@ -65,5 +72,20 @@ impl TargetTransform {
         if ratio.is_normal() && ratio > 0.0 {
             self.center += libm::log(ratio);
         }
+    }
+
+    #[inline]
+    fn unscaled(&self, output: f32) -> f64 {
+        f64::from(output) * self.spread + self.center
+    }
+
+    #[inline]
+    fn straightened(&self, bent: f64) -> f64 {
+        self.log_shift.map_or(bent, |shift| libm::exp(bent) - shift)
+    }
+
+    #[inline]
+    fn held(&self, prediction: f64) -> f64 {
+        prediction.max(self.low).min(self.high)
     }
 }
