@@ -3,7 +3,9 @@
 import io
 import json
 import os
+import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -12,6 +14,7 @@ import pandas as pd
 import pytest
 
 TOLERANCE = 1e-4
+FIXTURES = Path(__file__).parents[2] / "crates/ofr-core/tests/fixtures"
 NAMES = ["feed */ µm", 'clock "s" ??/', "温度\\", "tool /*", "lot", "constant"]
 TOOLS = ["*/ new", "worn ??/", "ölig\\"]
 QUICK = ["--preset", "quick"]
@@ -48,12 +51,16 @@ def strained(rows):
     return rows
 
 
-def export(folder, rows, options, config="()"):
+def fit_and_export(folder, rows, options, config="()"):
     rows.to_csv(folder / "train.csv", index=False)
     (folder / "config.ron").write_text(config)
     model = folder / "model.ofr"
     ofr("fit", folder / "train.csv", "--target", "y", "--out", model, "--config", folder / "config.ron", *options)
-    ofr("export", model, "--format", "onnx", "--out", folder / "model.onnx")
+    return export(folder)
+
+
+def export(folder):
+    ofr("export", folder / "model.ofr", "--format", "onnx", "--out", folder / "model.onnx")
     onnx.checker.check_model(folder / "model.onnx", full_check=True)
     return onnxruntime.InferenceSession(folder / "model.onnx")
 
@@ -88,11 +95,18 @@ def assert_reproduces(folder, session, rows):
 @pytest.fixture(scope="module")
 def ensemble(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ensemble")
-    return folder, export(folder, table(1.7e9), QUICK)
+    return folder, fit_and_export(folder, table(1.7e9), QUICK)
 
 
 def test_an_ensemble_is_reproduced(ensemble):
     assert_reproduces(*ensemble, strained(table(1.7e9)))
+
+
+def test_every_transform_is_reproduced(tmp_path):
+    """A search may pass over any of them. This model has logarithms, ramps, effects, a bent target and an offset."""
+    shutil.copy(FIXTURES / "every-transform.ofr", tmp_path / "model.ofr")
+    rows = strained(table(1.7e9)).set_axis(["feed", "clock", "heat", "tool", "lot", "constant", "y"], axis=1)
+    assert_reproduces(tmp_path, export(tmp_path), rows)
 
 
 @pytest.mark.parametrize(
@@ -107,13 +121,13 @@ def test_an_ensemble_is_reproduced(ensemble):
 )
 def test_a_single_network_is_reproduced(tmp_path, offset, options):
     rows = table(offset)
-    assert_reproduces(tmp_path, export(tmp_path, rows, options), strained(rows))
+    assert_reproduces(tmp_path, fit_and_export(tmp_path, rows, options), strained(rows))
 
 
 @pytest.mark.parametrize("names", [NAMES[:1], NAMES[3:5]], ids=["one-number", "categories"])
 def test_one_kind_of_column_and_an_offset_target_are_reproduced(tmp_path, names):
     rows = table(0.0)[[*names, "y"]].assign(y=lambda rows: rows["y"] - 1e9)
-    assert_reproduces(tmp_path, export(tmp_path, rows, QUICK, "(networks: 2, budget: 3.0)"), rows)
+    assert_reproduces(tmp_path, fit_and_export(tmp_path, rows, QUICK, "(networks: 2, budget: 3.0)"), rows)
 
 
 def test_any_value_that_is_no_code_counts_as_missing(ensemble):

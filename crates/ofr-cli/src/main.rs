@@ -8,6 +8,7 @@ mod inspect;
 mod job;
 mod options;
 mod predict;
+mod suggest;
 mod summary;
 mod terminal;
 
@@ -25,6 +26,7 @@ enum Command {
     Inspect(inspect::Inspect),
     Evaluate(evaluate::Evaluate),
     Export(export::Export),
+    Suggest(suggest::Suggest),
     #[command(subcommand)]
     Grinding(grinding::Grinding),
     /// Print a script that completes ofr's commands in a shell
@@ -57,6 +59,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Inspect(command) => command.run(),
         Command::Evaluate(command) => command.run(),
         Command::Export(command) => command.run(),
+        Command::Suggest(command) => command.run(),
         Command::Grinding(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

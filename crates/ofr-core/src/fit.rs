@@ -55,7 +55,7 @@ pub fn fit(data: Data, settings: &Settings, control: &Control) -> Result<Fit, Er
     let mut runner = Runner::new(&problem, control)?;
     let found = search::run(&mut runner, &plan, settings)?;
     let (summary, calibration, diagnostics) = assess(&mut runner, data, &plan, settings, &found)?;
-    let (schema, support) = (data.table.schema.clone(), Support::of(data.table.inputs.view()));
+    let (schema, support) = (data.table.schema.clone(), Support::of(data.table, &summary.importance));
     Ok(Fit {
         model: Model(Parts { schema, summary, support, calibration, ensemble: found.ensemble }),
         evaluations: found.evaluations,

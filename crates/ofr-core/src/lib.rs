@@ -31,6 +31,7 @@ mod scaler;
 mod search;
 mod seed;
 mod settings;
+mod suggest;
 pub mod task;
 mod text;
 
@@ -44,4 +45,5 @@ pub use run::{Checkpoint, Control, Executor, Progress, Worker, thread_pool};
 pub use scaler::{Scaler, ScalerFit, ScalerSettings, Trial};
 pub use search::Milestone;
 pub use settings::{Overrides, Preset, Search, Settings};
+pub use suggest::{Choice, Constraint, Goal, Request, Suggestions};
 pub use text::significant;

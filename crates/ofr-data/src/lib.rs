@@ -39,6 +39,7 @@ mod split;
 mod stream;
 mod table;
 pub mod transform;
+mod typed;
 mod writer;
 
 pub use dataset::Dataset;

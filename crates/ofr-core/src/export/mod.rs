@@ -71,7 +71,8 @@ mod tests {
         fn a_quoted_name_reads_back_and_cannot_leave_a_comment(text in "[*/?\\\\\"\n\r\0 aµ温\u{202e}\u{e0001}]{0,12}") {
             let safe = quoted(&text);
             prop_assert_eq!(serde_json::from_str::<String>(&safe).unwrap(), text);
-            prop_assert!(!["*/", "/*", "??", "\n", "\r", "\0", "\u{202e}"].iter().any(|mark| safe.contains(mark)));
+            let marks = ["*/", "/*", "??", "\n", "\r", "\0", "\u{202e}"];
+            prop_assert!(!marks.iter().any(|mark| safe.contains(mark)));
         }
     }
 }

@@ -143,6 +143,7 @@ mod tests {
     use serde_json::Value;
 
     use super::*;
+    use crate::{Goal, Request};
 
     const FIXTURE: &str = include_str!("../../tests/fixtures/version-1.ofr");
 
@@ -159,6 +160,18 @@ mod tests {
             _ => {}
         }
         pointers.push(pointer);
+    }
+
+    #[test]
+    fn a_file_of_version_1_opens_and_predicts_as_it_always_did() {
+        let model = Model::from_bytes(FIXTURE.as_bytes()).unwrap();
+        let rows = ndarray::array![[0.1, 200.0, 0.0], [0.25, f64::NAN, 1.0], [9.0, -1.0, f64::NAN]];
+        let predictions = model.predict(rows.view()).unwrap();
+        for (prediction, pinned) in predictions.into_iter().zip([0.693_797_8, 2.092_727, 4.8957]) {
+            assert!((prediction - pinned).abs() < 1e-5, "{prediction} against {pinned}");
+        }
+        assert_eq!(model.outside_range(rows.view()).unwrap(), [false, false, true]);
+        assert!((model.interval(0.9).unwrap().around(1.0).1 - 1.095).abs() < 1e-5);
     }
 
     proptest! {
@@ -181,13 +194,17 @@ mod tests {
             let mut body: Value = serde_json::from_str(FIXTURE.split_once('\n').unwrap().1).unwrap();
             let mut pointers = Vec::new();
             values(&body, String::new(), &mut pointers);
-            *body.pointer_mut(which.get::<String>(&pointers)).unwrap() = serde_json::from_str(new).unwrap();
+            let pointer: &String = which.get(&pointers);
+            *body.pointer_mut(pointer).unwrap() = serde_json::from_str(new).unwrap();
             let body = body.to_string();
             let file = format!("{NAME} 1 {:016x}\n{body}", xxh3_64(body.as_bytes()));
             if let Ok(model) = Model::from_bytes(file.as_bytes()) {
                 let rows = Array2::ones((2, model.schema().inputs.len()));
                 prop_assert_eq!(model.predict(rows.view()).unwrap().len(), 2);
                 prop_assert!(!model.to_onnx().is_empty() && !model.to_c().is_empty());
+                if pointer.starts_with("/support") {
+                    let _ = model.suggest(&Request { count: 1, ..Request::new(Goal::Minimize) });
+                }
                 let _ = model.interval(0.9).map(|interval| interval.around(1.0));
             }
         }

@@ -16,7 +16,7 @@ use crate::Error;
 pub use ensemble::{Branch, Ensemble, Member};
 pub use interval::{Calibration, Interval};
 pub use summary::{Score, Summary, Verdict};
-pub use support::{ColumnRange, Support};
+pub use support::{Chain, ColumnRange, Support, Tie};
 
 const ROWS_PER_JOB: usize = 512;
 

@@ -1,0 +1,103 @@
+//! Where the training rows lie, without the rows themselves.
+
+mod factors;
+mod spans;
+mod ties;
+
+use ndarray::{ArrayView2, Axis};
+use ofr_data::{ColumnKind, Dataset};
+use serde::{Deserialize, Serialize};
+
+use crate::seed;
+pub use factors::Chain;
+use factors::Factors;
+use ties::Binned;
+pub use ties::Tie;
+
+/// All but the ranges come from a random sample of at most so many rows and cells.
+const SAMPLE_ROWS: usize = 10_000;
+const SAMPLE_CELLS: usize = 2_000_000;
+/// Ties are sought among so many inputs, the most important ones.
+const TIED_INPUTS: usize = 32;
+
+/// The region that the training rows cover.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Support {
+    pub ranges: Vec<ColumnRange>,
+    /// For each input, the stretches of its range that hold values.
+    pub spans: Vec<Vec<(f64, f64)>>,
+    pub ties: Vec<Tie>,
+    pub factors: Factors,
+}
+
+/// The values that one input had in the training rows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ColumnRange {
+    /// The lowest.
+    pub low: f64,
+    /// The highest.
+    pub high: f64,
+    /// Whether all were whole numbers.
+    pub whole: bool,
+    /// Whether some were missing.
+    pub has_missing: bool,
+}
+
+impl Support {
+    /// Where there are too many inputs to relate them all, it prefers those of high `importance`.
+    pub fn of(table: &Dataset, importance: &[f64]) -> Self {
+        let (n_rows, n_inputs) = table.inputs.dim();
+        let n_sampled = n_rows.min(SAMPLE_ROWS).min(SAMPLE_CELLS / n_inputs.max(1));
+        // Evenly spaced rows could fall in step with a designed experiment.
+        let rows = rand::seq::index::sample(&mut seed::rng(0, "support", 0), n_rows, n_sampled).into_vec();
+        let sample = table.inputs.select(Axis(0), &rows);
+        let sample: Vec<_> = sample.columns().into_iter().map(|values| values.to_vec()).collect();
+        let is_category = |input: usize| matches!(table.schema.inputs[input].kind, ColumnKind::Category { .. });
+
+        let mut ranked: Vec<_> = (0..n_inputs).collect();
+        ranked.sort_by(|&a, &b| importance[b].total_cmp(&importance[a]));
+        let (mut spans, mut weights, mut binned) = (vec![Vec::new(); n_inputs], vec![0.0; n_inputs], Vec::new());
+        for (rank, input) in ranked.into_iter().enumerate() {
+            let mut sorted: Vec<_> = sample[input].iter().copied().filter(|value| !value.is_nan()).collect();
+            sorted.sort_unstable_by(f64::total_cmp);
+            spans[input] = spans::of(&sorted, is_category(input));
+            weights[input] = 1.0 / (1.0 + rank.min(TIED_INPUTS) as f64);
+            binned.extend((rank < TIED_INPUTS).then(|| Binned::new(input, &sample[input], &sorted, &spans[input])));
+        }
+        let numbers: Vec<_> = (0..n_inputs).map(|input| (!is_category(input)).then(|| &sample[input][..])).collect();
+        let factors = Factors::of(&numbers, &weights);
+        Self { ranges: ranges(table.inputs.view()), spans, ties: ties::strongest(&binned), factors }
+    }
+
+    /// Whether it describes `n_inputs` inputs, as it must in a model read from a file.
+    pub fn fits(&self, n_inputs: usize) -> bool {
+        [self.ranges.len(), self.spans.len()] == [n_inputs; 2]
+            && self.ranges.iter().all(|range| range.low <= range.high)
+            && self.spans.iter().all(|spans| spans.iter().flat_map(|&(low, high)| [low, high]).is_sorted())
+            && self.ties.iter().all(|tie| tie.fits(n_inputs))
+            && self.factors.fits(n_inputs)
+    }
+}
+
+impl ColumnRange {
+    /// Whether `value` is within the range, or missing where training values were missing too.
+    pub fn contains(&self, value: f64) -> bool {
+        if value.is_nan() { self.has_missing } else { (self.low..=self.high).contains(&value) }
+    }
+}
+
+fn ranges(rows: ArrayView2<f64>) -> Vec<ColumnRange> {
+    let empty = ColumnRange { low: f64::MAX, high: f64::MIN, whole: true, has_missing: false };
+    let mut ranges = vec![empty; rows.ncols()];
+    for row in rows.rows() {
+        for (range, &value) in ranges.iter_mut().zip(row) {
+            (range.low, range.high) = (range.low.min(value), range.high.max(value));
+            range.whole = range.whole && (value.is_nan() || value.fract() == 0.0);
+            range.has_missing |= value.is_nan();
+        }
+    }
+    for range in ranges.iter_mut().filter(|range| range.low > range.high) {
+        (range.low, range.high) = (0.0, 0.0);
+    }
+    ranges
+}
