@@ -58,7 +58,7 @@ def test_ctrl_c_is_answered_within_a_second(table, estimator):
 
 
 def test_an_interrupted_fit_goes_on_from_its_checkpoint(table, bytes_of, tmp_path):
-    model = small(preset="thesis-3", generations=100, n_jobs=1)
+    model = small(preset="thesis-3", generations=60, epochs=400, n_jobs=1)
     with pytest.raises(Enough):
         model.fit(*table, checkpoint=tmp_path / "search", callback=stop)
     [journal] = tmp_path.glob("search.*.checkpoint")

@@ -12,7 +12,7 @@ from . import _ofr
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 # Trainings that the time limit cuts have this long to send their weights so far.
-_SECONDS_OF_GRACE = 0.4
+_SECONDS_OF_GRACE = 1.0
 
 
 class Cluster:
