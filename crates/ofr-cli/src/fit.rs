@@ -79,7 +79,7 @@ impl Fit {
         }
         terminal::print(summary::as_text(&fit.model))?;
         terminal::print(format_args!(
-            "\nSaved {}{} after {} candidates and {seconds:.1} s.",
+            "\nSaved {}{} in {seconds:.1} s. Candidates tried: {}.",
             out.display(),
             self.report.map(|report| format!(" and {}", report.display())).unwrap_or_default(),
             fit.evaluations

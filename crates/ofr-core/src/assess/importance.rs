@@ -9,11 +9,18 @@ use crate::task::{Ensemble, Runner};
 
 /// Rows to predict over all columns, and the bounds on those for one column.
 const PREDICTIONS: usize = 20_000;
-const ROWS: (usize, usize) = (60, 2000);
+const ROWS: (usize, usize) = (100, 2000);
+/// Each shuffle predicts from all columns, so a wide table shuffles only those that the output follows most.
+const MAX_SHUFFLED: usize = 200;
 
 /// For each column, the rise of the RMSE when its values are shuffled among the rows that each ensemble never saw.
 /// A rise below 0 is chance, and counts as 0.
-pub fn by_shuffling(runner: &Runner, judged: &[(&Ensemble, &[usize])], seed: u64) -> Vec<f64> {
+pub fn by_shuffling(
+    runner: &Runner,
+    judged: &[(&Ensemble, &[usize])],
+    sensitivities: &[[f64; 2]],
+    seed: u64,
+) -> Vec<f64> {
     let (problem, n_columns) = (runner.problem, runner.problem.n_levels().len());
     let n_rows = (PREDICTIONS / n_columns).clamp(ROWS.0, ROWS.1).div_ceil(judged.len());
     // Few rows are taken several times, each time with other values.
@@ -34,6 +41,11 @@ pub fn by_shuffling(runner: &Runner, judged: &[(&Ensemble, &[usize])], seed: u64
         ofr_data::rmse(&measured, &predicted)
     };
     let unshuffled = rmse(None);
-    let rise = |column| if runner.must_stop() { 0.0 } else { (rmse(Some(column)) - unshuffled).max(0.0) };
+    let sizes: Vec<f64> = sensitivities.iter().map(|&[value, ramps]| value * value + ramps * ramps).collect();
+    let mut strongest: Vec<usize> = (0..n_columns).collect();
+    strongest.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+    strongest.truncate(MAX_SHUFFLED);
+    let is_skipped = |column| runner.must_stop() || !strongest.contains(&column);
+    let rise = |column| if is_skipped(column) { 0.0 } else { (rmse(Some(column)) - unshuffled).max(0.0) };
     runner.pool.install(|| (0..n_columns).into_par_iter().map(rise).collect())
 }

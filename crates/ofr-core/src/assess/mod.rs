@@ -54,7 +54,7 @@ pub fn assess(
         [] => (&audit.own, &problem.splits[round.folds[0]].test[..]),
         held_out => (&audit.own, held_out),
     });
-    let importance = importance::by_shuffling(runner, &judged.collect::<Vec<_>>(), settings.seed);
+    let importance = importance::by_shuffling(runner, &judged.collect::<Vec<_>>(), &found.sensitivities, settings.seed);
     let effects = effects::of_main_inputs(runner, data.table, &found.ensemble, &importance);
     runner.check_interrupt()?;
 

@@ -6,7 +6,7 @@ use super::evolve::evolve;
 use super::genome::Genome;
 use super::grow::{Growth, Probes, grow};
 use super::plan::Round;
-use super::race::Race;
+use super::race::{Candidate, Race, median_kept_at};
 use super::select::select;
 use super::{Audit, Found, Milestone, Plan, Span};
 use crate::seed::derive;
@@ -18,8 +18,8 @@ const TYPICAL_ROWS: f64 = 2000.0;
 const STEPS_POWER: f64 = 0.2;
 const BUDGET_POWER: f64 = 0.35;
 const MIN_PROBES: usize = 3;
-/// A network that was at its best before this share of its steps overfits, and its refit stops there too.
-const EARLY: f64 = 0.6;
+/// A network that was at its best before this share of its steps may do better to stop there.
+const EARLY: f64 = 0.75;
 
 /// The result of one round.
 struct Choice {
@@ -70,6 +70,7 @@ pub fn search(runner: &mut Runner, plan: &Plan, settings: &Settings, span: Span)
         multipliers: (0..problem.n_levels().len())
             .map(|column| libm::exp2(log_sum(column) / members.len() as f64))
             .collect(),
+        sensitivities: choices[0].probes.outcomes[0].sensitivities.clone(),
         leader: members[0].blueprint.clone(),
         evaluations: choices.iter().filter_map(|choice| choice.history.last()).map(|last| last.evaluations).sum(),
         history: choices[0].history.clone(),
@@ -101,14 +102,16 @@ fn choose(
     let (finalists, n_folds) = (race.finalists().collect::<Vec<_>>(), race.n_finished_folds());
     let joined = |outcomes: &[Outcome]| outcomes.iter().flat_map(|outcome| outcome.predictions.clone()).collect();
     let predictions: Vec<_> = finalists.iter().map(|candidate| joined(&candidate.outcomes)).collect();
-    let folds = round.folds[..n_folds].iter();
-    let measured: Vec<_> = folds.flat_map(|&fold| problem.targets_of(&problem.splits[fold].test)).collect();
-    let selection = select(&predictions, &measured, mean, settings.networks);
+    let tested: Vec<_> = round.folds[..n_folds].iter().flat_map(|&fold| problem.splits[fold].test.clone()).collect();
+    let (measured, units) = (problem.targets_of(&tested), tested.iter().map(|&row| plan.unit(row)).collect::<Vec<_>>());
+    let selection = select(&predictions, &measured, &units, mean, settings.networks, seed);
     let picks: Vec<_> = selection.picks.iter().map(|&at| finalists[at]).collect();
 
     let n_probes = n_folds.max(MIN_PROBES.min(settings.networks / 2));
-    let probe = |at: usize| (picks[at % picks.len()], at % n_folds);
-    let probe = |at| (race.task(&probe(at).0.blueprint, probe(at).1), probe(at).0.outcomes[probe(at).1].clone());
+    let probe = |at: usize| {
+        let (pick, fold) = (picks[at % picks.len()], at % n_folds);
+        (Task { stop_at: early_stop(pick), ..race.task(&pick.blueprint, fold) }, pick.outcomes[fold].clone())
+    };
     let (tasks, outcomes) = (0..n_probes).map(probe).unzip();
     // Growth takes the probes about twice, their twins once, and then half of the networks must still fit.
     let budget = settings.budget * typical_work * scaled(n_all_rows, BUDGET_POWER) * thrift;
@@ -117,23 +120,19 @@ fn choose(
 
     let work = probes.tasks.iter().map(|task| problem.work(task)).sum::<f64>() / n_probes as f64;
     let n_affordable = ((budget / work) as usize).saturating_sub(3 * n_probes).max(settings.networks.div_ceil(2));
-    let is_grown = probes.tasks[0].blueprint != picks[0].blueprint;
-    let refit = |(at, pick): (usize, &&super::race::Candidate)| {
-        let blueprint = probes.growth.apply(&pick.blueprint).lengthened((n_all_rows as f64 / rows.len() as f64).sqrt());
-        let is_validated = !problem.splits[plan.last].test.is_empty();
-        let kept_at = median_kept_at(if is_grown { &probes.outcomes } else { &pick.outcomes });
-        let stop_at = if kept_at < EARLY && !is_validated { kept_at } else { 1.0 };
-        Task { stop_at, sample: at, ..Task::new(blueprint, plan.last, derive(seed, "refit", at)) }
+    let refit = |(at, pick): (usize, &&Candidate)| {
+        let blueprint = pick.blueprint.clone().lengthened((n_all_rows as f64 / rows.len() as f64).sqrt());
+        let task = Task::new(blueprint, plan.last, derive(seed, "refit", at));
+        probes.growth.apply(Task { stop_at: early_stop(pick), sample: at, ..task })
     };
     let refits = picks.iter().enumerate().take(n_affordable).map(refit).collect();
     let validation = measured.into_iter().zip(selection.predictions).collect();
     Ok(Choice { refits, probes, trust: selection.trust, validation, history })
 }
 
-fn median_kept_at(outcomes: &[Outcome]) -> f64 {
-    let mut shares: Vec<f64> = outcomes.iter().map(|outcome| outcome.kept_at).collect();
-    shares.sort_unstable_by(f64::total_cmp);
-    shares[shares.len() / 2]
+/// Where a training of `pick` would stop early, as a share of its steps.
+fn early_stop(pick: &Candidate) -> f64 {
+    Some(median_kept_at(&pick.outcomes)).filter(|&share| share < EARLY).unwrap_or(1.0)
 }
 
 /// Trains the rounds' picks in turn, and returns those that finished.

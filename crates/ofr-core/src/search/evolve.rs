@@ -3,7 +3,7 @@
 use ofr_ga::Ga;
 
 use super::genome::Genome;
-use super::race::Race;
+use super::race::{Race, median_kept_at};
 use super::{Milestone, Span, surrogate};
 use crate::seed::derive;
 use crate::task::Runner;
@@ -37,7 +37,7 @@ pub fn evolve(
         if generation == 0 {
             entrants.fill(population, genome.openings().chain(bred));
         } else {
-            let n_guided = if generation == 1 { settings.children } else { settings.children.div_ceil(4) };
+            let n_guided = if generation == 1 { settings.children } else { settings.children.div_ceil(3) };
             entrants.fill(n_guided, guided(race, genome, generation));
             entrants.fill_with_promising(settings.children, bred);
         }
@@ -58,7 +58,8 @@ fn guided(race: &Race, genome: &Genome, generation: usize) -> Vec<Vec<f64>> {
     let Some(leader) = race.leader() else { return Vec::new() };
     let follow = |genes: &[f64], boldness| genome.guided(genes, &leader.sensitivities(), boldness);
     if generation > 1 {
-        return vec![follow(&leader.genes, [1.0, 0.6, 1.4][(generation - 2) % 3])];
+        let shortened = genome.shortened(&leader.genes, median_kept_at(&leader.outcomes));
+        return vec![follow(&leader.genes, [1.0, 1.4, 0.6][(generation - 2) % 3]), shortened];
     }
     // Every single change that beat the plain recipe, the best of them last where two touch one gene.
     let (fitness, mut combined) = (race.fitness(), race.candidates[0].genes.clone());

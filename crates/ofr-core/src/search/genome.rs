@@ -33,10 +33,14 @@ enum Trait {
     Depth,
     /// 1 leaves outliers as they are.
     Unsoftened,
+    /// Doublings of the steps.
+    Length,
+    /// Doublings of the number of ramps.
+    Knots,
 }
 
 /// For each trait: its lowest and highest value, the grid that it lies on, and a change that matters.
-const TRAITS: [(f64, f64, f64, f64); 10] = [
+const TRAITS: [(f64, f64, f64, f64); 12] = [
     (-1.5, 3.0, 0.25, 1.0),
     (0.0, 1.0, 1.0, 1.0),
     (0.0, 1.0, 0.25, 0.6),
@@ -47,16 +51,18 @@ const TRAITS: [(f64, f64, f64, f64); 10] = [
     (-3.0, 2.0, 1.0, 2.0),
     (-2.0, 1.0, 1.0, 1.5),
     (0.0, 1.0, 1.0, 1.0),
+    (-2.0, 0.5, 0.5, 1.0),
+    (-2.0, 1.0, 0.5, 1.0),
 ];
-const MULTIPLIER: (f64, f64, f64, f64) = (-7.0, 4.0, 0.125, 0.8);
+const MULTIPLIER: (f64, f64, f64, f64) = (-10.0, 4.0, 0.125, 0.8);
 
 /// The first generation changes one trait at a time, those that matter most often first.
 const OPENINGS: [(Trait, f64); 14] = [
     (Trait::Gain, 0.0),
     (Trait::Ramps, 0.75),
     (Trait::Bend, 1.0),
-    (Trait::StraightInputs, 1.0),
     (Trait::Decay, 3.0),
+    (Trait::StraightInputs, 1.0),
     (Trait::Gain, 1.0),
     (Trait::Decay, -4.0),
     (Trait::OtherActivation, 1.0),
@@ -71,7 +77,7 @@ const OPENINGS: [(Trait, f64); 14] = [
 /// The columns share their ramps in proportion to their ramp multipliers.
 const RAMPS_PER_COLUMN: usize = 16;
 const RAMPS_IN_ALL: usize = 144;
-const RAMP_COUNTS: std::ops::RangeInclusive<usize> = 3..=48;
+const RAMP_COUNTS: std::ops::RangeInclusive<usize> = 3..=128;
 
 pub struct Genome {
     plain: Blueprint,
@@ -143,6 +149,13 @@ impl Genome {
         self.snapped([&genes[..TRAITS.len()], &of_values, &of_ramps].concat())
     }
 
+    /// `genes` with a schedule that ends well after the share `kept_at` of the present one, if that is early.
+    pub fn shortened(&self, genes: &[f64], kept_at: f64) -> Vec<f64> {
+        let mut genes = genes.to_vec();
+        genes[Trait::Length as usize] += libm::log2((2.0 * kept_at).min(1.0));
+        self.snapped(genes)
+    }
+
     /// A place for `genes` in a space where a distance of 1 is a change that matters: each trait is a group of one
     /// coordinate, and each kind of multiplier one of many.
     pub fn coordinates(&self, genes: &[f64]) -> Vec<Vec<f64>> {
@@ -160,7 +173,7 @@ impl Genome {
         let value = |name: Trait| genes[name as usize];
         let factor = |name: Trait| libm::exp2(value(name));
         let (of_values, of_ramps) = genes[TRAITS.len()..].split_at(self.is_numeric.len());
-        let mut blueprint = self.plain.clone();
+        let mut blueprint = self.plain.clone().lengthened(factor(Trait::Length));
         blueprint.multipliers = of_values.iter().map(|gene| libm::exp2(gene + value(Trait::Gain))).collect();
         blueprint.log_inputs = blueprint.scaling != Scaling::Raw && value(Trait::StraightInputs) == 0.0;
         blueprint.bend = Some(value(Trait::Bend));
@@ -168,7 +181,7 @@ impl Genome {
             blueprint.scaling = Scaling::Standard;
         }
         if value(Trait::Ramps) > 0.0 {
-            blueprint.ramps = self.ramps(of_ramps);
+            blueprint.ramps = self.ramps(of_ramps, factor(Trait::Knots));
             blueprint.ramp_strength = libm::exp2(4.0 * (value(Trait::Ramps) - 1.0));
         }
 
@@ -188,11 +201,12 @@ impl Genome {
         blueprint
     }
 
-    fn ramps(&self, genes: &[f64]) -> Vec<Ramps> {
+    fn ramps(&self, genes: &[f64], density: f64) -> Vec<Ramps> {
         let multiplier = |(&gene, &is_numeric): (&f64, &bool)| if is_numeric { libm::exp2(gene) } else { 0.0 };
         let multipliers: Vec<f64> = genes.iter().zip(&self.is_numeric).map(multiplier).collect();
         let n_numeric = self.is_numeric.iter().filter(|&&is_numeric| is_numeric).count();
-        let per_unit = RAMPS_IN_ALL.min(RAMPS_PER_COLUMN * n_numeric) as f64 / multipliers.iter().sum::<f64>();
+        let per_unit =
+            density * RAMPS_IN_ALL.min(RAMPS_PER_COLUMN * n_numeric) as f64 / multipliers.iter().sum::<f64>();
         let ramps = |multiplier: f64| match ((per_unit * multiplier) as usize).min(*RAMP_COUNTS.end()) {
             count if RAMP_COUNTS.contains(&count) => Ramps { count, multiplier },
             _ => Ramps { count: 0, multiplier: 1.0 },

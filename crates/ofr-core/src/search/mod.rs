@@ -35,6 +35,8 @@ pub struct Found {
     /// Measured and predicted values of the rows that guided the search.
     pub validation: Vec<(f64, f64)>,
     pub multipliers: Vec<f64>,
+    /// For each column, how strongly the output of one of the networks follows it.
+    pub sensitivities: Vec<[f64; 2]>,
     /// The best single candidate.
     pub leader: Blueprint,
     pub evaluations: usize,

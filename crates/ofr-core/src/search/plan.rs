@@ -31,6 +31,8 @@ pub struct Plan {
 pub struct Round {
     /// The splits that score each candidate.
     pub folds: Vec<usize>,
+    /// The independent validation rows of the first fold.
+    pub units_per_fold: usize,
     /// The split that trains on all rows that the search may see.
     pub seen: usize,
     pub held_out: Vec<usize>,
@@ -55,10 +57,12 @@ impl Plan {
         for (round, Split { train: seen, test: held_out }) in outer.into_iter().enumerate() {
             let seed = derive(settings.seed, "folds", round);
             let folds = inner_splits(&splitter, &seen, given_validation.clone(), settings, n_table_rows, seed)?;
+            let tested = &folds[0].test;
+            let units_per_fold = if data.validation.is_some() { tested.len() } else { splitter.n_units(tested) };
             let folds: Vec<_> = folds.into_iter().map(|fold| problem.add_split(fold.train, fold.test)).collect();
             let is_one_split = settings.search == Search::Thesis || data.validation.is_some();
             let seen = if is_one_split { folds[0] } else { problem.add_split(seen, Vec::new()) };
-            rounds.push(Round { folds, seen, held_out });
+            rounds.push(Round { folds, units_per_fold, seen, held_out });
         }
         let judges_saved = is_given || settings.search == Search::Thesis;
         let last = if judges_saved { rounds[0].seen } else { problem.add_split(rows, Vec::new()) };

@@ -5,6 +5,9 @@ use crate::seed::derive;
 use crate::task::{Blueprint, Outcome, Runner, Task};
 use crate::{Error, Settings};
 
+/// No candidate is dropped on the evidence of fewer independent validation rows.
+const HEAT_UNITS: usize = 600;
+
 /// A blueprint with its trainings on the leading folds.
 pub struct Candidate {
     pub genes: Vec<f64>,
@@ -29,6 +32,13 @@ pub fn pooled_rmse<'a>(outcomes: impl IntoIterator<Item = &'a Outcome>) -> f64 {
         n_rows += outcome.predictions.len() as f64;
     }
     (squares / n_rows).sqrt()
+}
+
+/// The share of its steps after which the typical one of `outcomes` was at its best.
+pub fn median_kept_at(outcomes: &[Outcome]) -> f64 {
+    let mut shares: Vec<f64> = outcomes.iter().map(|outcome| outcome.kept_at).collect();
+    shares.sort_unstable_by(f64::total_cmp);
+    shares[shares.len() / 2]
 }
 
 impl Candidate {
@@ -69,14 +79,12 @@ impl<'a> Race<'a> {
         let new = |(genes, blueprint)| Candidate { genes, blueprint, outcomes: Vec::new() };
         self.candidates.extend(entrants.into_iter().map(new));
         let mut running: Vec<usize> = (first..self.candidates.len()).collect();
-        let n_heats = self.n_heats();
+        let n_heats = HEAT_UNITS.div_ceil(self.round.units_per_fold).min(self.round.folds.len());
         self.train(runner, &running, 0..n_heats)?;
 
         let in_heats = |at: usize| self.candidates[at].rmse(n_heats);
         let lead = (0..self.candidates.len()).map(in_heats).fold(f64::INFINITY, f64::min);
-        let n_rows: usize =
-            self.round.folds[..n_heats].iter().map(|&fold| runner.problem.splits[fold].test.len()).sum();
-        let within_chance = lead * (1.0 + (n_rows as f64).sqrt().recip().max(0.02));
+        let within_chance = lead * (1.0 + ((n_heats * self.round.units_per_fold) as f64).sqrt().recip().max(0.02));
         running.sort_by(|&a, &b| in_heats(a).total_cmp(&in_heats(b)));
         running.truncate(running.len().div_ceil(2));
         running.retain(|&at| in_heats(at).is_finite() && in_heats(at) <= within_chance);
@@ -103,10 +111,6 @@ impl<'a> Race<'a> {
     pub fn finalists(&self) -> impl Iterator<Item = &Candidate> {
         let n_folds = self.n_finished_folds().max(1);
         self.candidates.iter().filter(move |candidate| candidate.outcomes.len() == n_folds)
-    }
-
-    fn n_heats(&self) -> usize {
-        self.round.folds.len().div_ceil(3)
     }
 
     fn train(&mut self, runner: &mut Runner, who: &[usize], folds: std::ops::Range<usize>) -> Result<(), Error> {

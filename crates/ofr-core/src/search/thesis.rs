@@ -72,6 +72,7 @@ pub fn search(runner: &mut Runner, plan: &Plan, settings: &Settings, span: Span)
         ensemble,
         validation: measured.into_iter().zip(outcome.predictions).collect(),
         multipliers: task.blueprint.multipliers.clone(),
+        sensitivities: outcome.sensitivities,
         leader: task.blueprint,
         evaluations,
         history,
