@@ -3,9 +3,8 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use crate::harness::{Folder, column, csv, number, rng, shared, table_t};
+use crate::harness::{Folder, QUICK, column, csv, number, rng, shared, table_t};
 
-const QUICK: &str = "fit t.csv --target y --preset quick --out m.ofr";
 const THESIS: &str = "fit t.csv --target y --preset thesis-3 --population 4 --generations 2 --epochs 30 --out m.ofr";
 
 fn with_table(header: &str, rows: impl IntoIterator<Item: IntoIterator<Item: ToString>>) -> Folder {
@@ -32,12 +31,14 @@ fn the_default_fit_reaches_the_noise_and_ranks_the_inputs() {
 }
 
 #[test]
-fn threads_change_no_byte_and_the_seed_does() {
+fn threads_and_instruction_sets_change_no_byte_and_the_seed_does() {
     let folder = Folder::with_t();
     for fit in [QUICK, THESIS] {
         let run = |option: &str| (folder.json(&format!("{fit} {option}"))["history"].clone(), folder.read("m.ofr"));
         let first = run("--threads 1");
         assert!(run("--threads 2") == first && run("--threads 8") == first && run("--seed 1").1 != first.1);
+        assert!(folder.command(fit).env("OFR_SIMD", "avx2").output().unwrap().status.success());
+        assert!(folder.read("m.ofr") == first.1);
     }
 }
 

@@ -8,6 +8,9 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 use serde_json::Value;
 
+/// Fits t.csv in a fraction of a second.
+pub const QUICK: &str = "fit t.csv --target y --preset quick --out m.ofr";
+
 /// Commands run inside it. They are split at spaces, so that file names need no path.
 pub struct Folder(tempfile::TempDir);
 

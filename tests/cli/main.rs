@@ -1,7 +1,13 @@
 //! End-to-end tests, through the real binary.
 
 mod export;
+mod faults;
+mod files;
 mod fit;
+mod grinding;
 mod harness;
+mod predict;
 mod report;
+#[cfg(unix)]
+mod resume;
 mod suggest;

@@ -1,6 +1,7 @@
 //! The project's own tasks, run as `cargo xtask TASK`.
 
 mod accuracy;
+mod bench;
 mod markdown;
 mod python;
 mod shell;
@@ -12,6 +13,7 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Accuracy(accuracy::Accuracy),
+    Bench(bench::Bench),
     ReproduceThesis(thesis::ReproduceThesis),
     TestPython(python::TestPython),
 }
@@ -19,6 +21,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Accuracy(task) => task.run(),
+        Task::Bench(task) => task.run(),
         Task::ReproduceThesis(task) => task.run(),
         Task::TestPython(task) => task.run(),
     }

@@ -40,6 +40,7 @@ mod activation;
 mod adam;
 mod examples;
 mod gated;
+mod level;
 mod loss;
 mod matrix;
 mod narrow;

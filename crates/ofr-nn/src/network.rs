@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 use ndarray::{Array1, Array2, ArrayView2};
 
 use crate::activation::{relu, silu};
+use crate::level::level;
 use crate::matrix::{Block, LANES, Matrix, dot};
 use crate::pass::Pass;
 use crate::product::{Factors, Sums, dense};
@@ -130,7 +131,7 @@ impl Mlp {
     /// If `inputs` does not have [`Self::n_inputs`] columns.
     pub fn predict(&self, inputs: ArrayView2<f32>) -> Vec<f32> {
         assert_eq!(inputs.ncols(), self.n_inputs(), "the network has another number of inputs");
-        dispatch!(Level::new(), simd => self.predict_with(simd, inputs))
+        dispatch!(level(), simd => self.predict_with(simd, inputs))
     }
 
     /// Vectors run along the units here, not along the rows as in training, so that a single row wastes no lanes.
@@ -183,7 +184,7 @@ impl Mlp {
         let mut pass = Pass::new(&weights, self.activation, ROWS_AT_ONCE);
         let mut gradients = Array2::zeros(inputs.dim());
         for rows in (0..inputs.nrows() as u32).collect::<Vec<_>>().chunks(ROWS_AT_ONCE) {
-            let by_input = dispatch!(Level::new(), simd => {
+            let by_input = dispatch!(level(), simd => {
                 pass.forward(simd, &weights, &examples, rows);
                 pass.input_gradients(simd, &weights).clone()
             });

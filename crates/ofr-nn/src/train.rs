@@ -5,6 +5,7 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, StandardNormal};
 
+use crate::level::level;
 use crate::matrix::Matrix;
 use crate::optimizer::Optimizer;
 use crate::pass::Pass;
@@ -43,7 +44,7 @@ pub struct Trained {
 impl<'a> Training<'a> {
     /// A training with seed 0 and no validation rows.
     pub fn new(recipe: &'a Recipe, examples: &'a Examples) -> Self {
-        let (last_step, level) = (usize::MAX, Level::new());
+        let (last_step, level) = (usize::MAX, level());
         Self { recipe, examples, validation: None, seed: 0, last_step, should_stop: &|| false, level }
     }
 
