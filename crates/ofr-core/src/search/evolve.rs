@@ -46,7 +46,7 @@ pub fn evolve(
         race.enter(runner, entrants)?;
         ga.tell(race.candidates.iter().map(|candidate| candidate.genes.clone()).zip(race.fitness()).skip(first))?;
 
-        let best_rmse = race.leader().map_or(f64::INFINITY, |leader| leader.rmse(race.n_finished_folds()));
+        let best_rmse = race.best_rmse();
         runner.progress.best_rmse = Some(best_rmse);
         history.push(Milestone { evaluations: race.candidates.len(), best_rmse });
     }

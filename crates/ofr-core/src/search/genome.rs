@@ -65,11 +65,11 @@ const OPENINGS: [(Trait, f64); 14] = [
     (Trait::StraightInputs, 1.0),
     (Trait::Gain, 1.0),
     (Trait::Decay, -4.0),
+    (Trait::LossWidth, -2.0),
     (Trait::OtherActivation, 1.0),
     (Trait::Unsoftened, 1.0),
     (Trait::Gain, -1.0),
     (Trait::Depth, -2.0),
-    (Trait::LossWidth, -2.0),
     (Trait::Rate, -1.0),
     (Trait::Ramps, 0.25),
 ];

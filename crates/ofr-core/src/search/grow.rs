@@ -3,7 +3,7 @@
 use ofr_nn::Keep;
 
 use super::Span;
-use super::race::pooled_rmse;
+use super::race::pooled_error;
 use crate::Error;
 use crate::seed::derive;
 use crate::task::{Outcome, Runner, Task};
@@ -60,7 +60,7 @@ pub fn grow(runner: &mut Runner, start: Probes, most_work: f64, seed: u64, span:
         Ok::<_, Error>(outcomes.iter().all(Outcome::is_whole).then_some(Probes { growth, tasks, outcomes }))
     };
     let gain_of = |new: &Option<Probes>, old: &Probes| {
-        new.as_ref().map_or(0.0, |new| (1.0 - pooled_rmse(&new.outcomes) / pooled_rmse(&old.outcomes)).max(0.0))
+        new.as_ref().map_or(0.0, |new| (1.0 - pooled_error(&new.outcomes) / pooled_error(&old.outcomes)).max(0.0))
     };
     let (problem, n_probes) = (runner.problem, start.tasks.len() as f64);
     let work = |growth| tasks_for(growth).iter().map(|task| problem.work(task)).sum::<f64>() / n_probes;

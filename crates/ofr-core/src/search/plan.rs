@@ -10,7 +10,7 @@ use crate::{Data, Error, Search, Settings};
 
 const MIN_UNITS: usize = 5;
 /// An error from fewer rows or units than these is too uncertain, so the search is repeated with others held out.
-const ENOUGH_HELD_OUT: (f64, f64) = (50.0, 30.0);
+const ENOUGH_HELD_OUT: (f64, f64) = (100.0, 30.0);
 /// Past this many held-out units, a large table keeps more for the search.
 const AMPLE_HELD_OUT: f64 = 800.0;
 const MAX_HELD_OUT: usize = 20_000;

@@ -23,15 +23,21 @@ pub struct Race<'a> {
     search_rows: usize,
 }
 
-/// The RMSE over the validation rows of all `outcomes`; infinite if one failed.
-pub fn pooled_rmse<'a>(outcomes: impl IntoIterator<Item = &'a Outcome>) -> f64 {
-    let (mut squares, mut n_rows) = (0.0, 0.0);
+/// The RMSE and the mean absolute error over the validation rows of all `outcomes`; infinite if one failed.
+fn pooled(outcomes: &[Outcome]) -> (f64, f64) {
+    let (mut squares, mut sizes, mut n_rows) = (0.0, 0.0, 0.0);
     for outcome in outcomes {
-        let Some(rmse) = outcome.rmse else { return f64::INFINITY };
-        squares += rmse * rmse * outcome.predictions.len() as f64;
-        n_rows += outcome.predictions.len() as f64;
+        let Some(rmse) = outcome.rmse else { return (f64::INFINITY, f64::INFINITY) };
+        let count = outcome.predictions.len() as f64;
+        (squares, sizes, n_rows) = (squares + rmse * rmse * count, sizes + outcome.mae * count, n_rows + count);
     }
-    (squares / n_rows).sqrt()
+    ((squares / n_rows).sqrt(), sizes / n_rows)
+}
+
+/// What ranks trainings: the geometric mean of those two, since a few outliers can decide the RMSE by chance.
+pub fn pooled_error(outcomes: &[Outcome]) -> f64 {
+    let (rmse, mae) = pooled(outcomes);
+    rmse.sqrt() * mae.sqrt()
 }
 
 /// The share of its steps after which the typical one of `outcomes` was at its best.
@@ -43,8 +49,8 @@ pub fn median_kept_at(outcomes: &[Outcome]) -> f64 {
 
 impl Candidate {
     /// On the first `n_folds` folds; infinite if it did not finish them.
-    pub fn rmse(&self, n_folds: usize) -> f64 {
-        self.outcomes.get(..n_folds.max(1)).map_or(f64::INFINITY, pooled_rmse)
+    pub fn error(&self, n_folds: usize) -> f64 {
+        self.outcomes.get(..n_folds.max(1)).map_or(f64::INFINITY, pooled_error)
     }
 
     /// The root mean square over its trainings.
@@ -82,7 +88,7 @@ impl<'a> Race<'a> {
         let n_heats = HEAT_UNITS.div_ceil(self.round.units_per_fold).min(self.round.folds.len());
         self.train(runner, &running, 0..n_heats)?;
 
-        let in_heats = |at: usize| self.candidates[at].rmse(n_heats);
+        let in_heats = |at: usize| self.candidates[at].error(n_heats);
         let lead = (0..self.candidates.len()).map(in_heats).fold(f64::INFINITY, f64::min);
         let within_chance = lead * (1.0 + ((n_heats * self.round.units_per_fold) as f64).sqrt().recip().max(0.02));
         running.sort_by(|&a, &b| in_heats(a).total_cmp(&in_heats(b)));
@@ -91,20 +97,25 @@ impl<'a> Race<'a> {
         self.train(runner, &running, n_heats..self.round.folds.len())
     }
 
-    /// Each candidate's RMSE over all folds. For one that was dropped, it is estimated from the folds that it ran.
+    /// Each candidate's error over all folds. For one that was dropped, it is estimated from the folds that it ran.
     pub fn fitness(&self) -> Vec<f64> {
         let n_folds = self.n_finished_folds();
         let Some(leader) = self.leader() else { return vec![f64::INFINITY; self.candidates.len()] };
         let fitness = |candidate: &Candidate| match candidate.outcomes.len() {
-            n_run if n_run == n_folds || n_run == 0 => candidate.rmse(n_folds),
-            n_run => leader.rmse(n_folds) * (candidate.rmse(n_run) / leader.rmse(n_run)).max(1.01),
+            n_run if n_run == n_folds || n_run == 0 => candidate.error(n_folds),
+            n_run => leader.error(n_folds) * (candidate.error(n_run) / leader.error(n_run)).max(1.01),
         };
         self.candidates.iter().map(fitness).collect()
     }
 
     /// The best of those that ran all folds.
     pub fn leader(&self) -> Option<&Candidate> {
-        self.finalists().min_by(|a, b| a.rmse(a.outcomes.len()).total_cmp(&b.rmse(b.outcomes.len())))
+        self.finalists().min_by(|a, b| a.error(a.outcomes.len()).total_cmp(&b.error(b.outcomes.len())))
+    }
+
+    /// The lowest RMSE of those that ran all folds.
+    pub fn best_rmse(&self) -> f64 {
+        self.finalists().map(|candidate| pooled(&candidate.outcomes).0).fold(f64::INFINITY, f64::min)
     }
 
     /// Those that ran all folds.

@@ -64,6 +64,8 @@ pub struct Task {
 pub struct Outcome {
     /// The RMSE on the validation rows, if the training succeeded and there are any.
     pub rmse: Option<f64>,
+    /// The mean absolute error there.
+    pub mae: f64,
     /// Passes made over the training rows.
     pub epochs: f64,
     /// The share of the recipe's steps after which the kept weights were taken.
@@ -189,6 +191,7 @@ impl<'a> Problem<'a> {
         let predictions = ensemble.predict(self.inputs_of(validation).view());
         Ok(Outcome {
             rmse: Some(ofr_data::rmse(&self.targets_of(validation), &predictions)).filter(|rmse| rmse.is_finite()),
+            mae: ofr_data::mae(&self.targets_of(validation), &predictions),
             epochs: trained.epochs,
             kept_at: trained.kept_step as f64 / n_steps as f64,
             was_cut: trained.was_stopped || should_stop(),
