@@ -1,6 +1,6 @@
 //! Numbers for people to read.
 
-/// `value` to `digits` significant digits, with an exponent only where it is very large or small.
+/// `value` to `digits` significant digits or as a whole number, with an exponent only where it is very large or small.
 pub fn significant(value: f64, digits: usize) -> String {
     let magnitude = if value.is_normal() { libm::log10(value.abs()).floor() as i64 } else { 0 };
     match magnitude {

@@ -9,6 +9,8 @@ use crate::{Score, Verdict, seed};
 
 const RESAMPLES: usize = 400;
 const MIN_UNITS: usize = 10;
+/// Another seed alone changes the error by about this share, which resampling the rows does not show.
+const LEAST_EFFECT: f64 = 0.01;
 /// Keeps R² a number that a file can hold, where the measured values hardly differ.
 const LOWEST_R2: f64 = -1e30;
 
@@ -78,16 +80,18 @@ pub fn judge(
         mae: ofr_data::mae(measured, sides[side]),
     };
 
-    let (own, (least_gain, most_gain)) = (score(0), range(&|sums| sums.errors[1] - sums.errors[0]));
+    let (own, other) = (score(0), score(1));
+    let (least_gain, most_gain) = range(&|sums| sums.errors[1] - sums.errors[0]);
     let verdict = match baseline {
         _ if by_unit.len() < MIN_UNITS => Verdict::TooFewRows,
         _ if own.r2_range.0 <= 0.0 => Verdict::NoSkill,
         None => Verdict::NotCompared,
+        Some(_) if (own.rmse / other.rmse - 1.0).abs() < LEAST_EFFECT => Verdict::NoClearEffect,
         Some(_) if least_gain > 0.0 => Verdict::Helped,
         Some(_) if most_gain < 0.0 => Verdict::Hurt,
         Some(_) => Verdict::NoClearEffect,
     };
-    (Some(own), baseline.map(|_| score(1)), verdict)
+    (Some(own), baseline.map(|_| other), verdict)
 }
 
 #[test]
@@ -98,6 +102,7 @@ fn the_verdict_follows_the_evidence() {
     assert_eq!(verdict(1.0, 2.0, &rows), Verdict::Helped);
     assert_eq!(verdict(2.0, 1.0, &rows), Verdict::Hurt);
     assert_eq!(verdict(1.0, -1.0, &rows), Verdict::NoClearEffect);
+    assert_eq!(verdict(1.0, 1.005, &rows), Verdict::NoClearEffect);
     assert_eq!(verdict(28.0, 90.0, &rows), Verdict::NoSkill);
     assert_eq!(verdict(1.0, 2.0, &rows.iter().map(|row| row / 20).collect::<Vec<_>>()), Verdict::TooFewRows);
 }
