@@ -1,5 +1,6 @@
 //! `ofr evaluate`.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -50,7 +51,8 @@ impl Evaluate {
         };
         let table = Table::read(&self.table, &self.reading.options())?.dataset(&self.columns.roles(&self.target))?;
         terminal::notify(table.notices());
-        let checkpoint = Checkpoint::beside(&std::env::temp_dir().join("ofr-evaluate"), Data::new(&table), &settings)?;
+        let name = format!("ofr-evaluate-{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(&folds));
+        let checkpoint = Checkpoint::beside(&std::env::temp_dir().join(name), Data::new(&table), &settings)?;
         let evaluations = job::run(&self.searching, began, checkpoint, |control| {
             ofr_core::evaluate(&table, &folds, &settings, control)
         });

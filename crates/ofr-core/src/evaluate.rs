@@ -10,7 +10,7 @@ use crate::seed::derive;
 use crate::{Control, Data, Error, Progress, Settings, fit};
 
 /// How to divide the rows.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Folds {
     /// Into this many, which keep related rows together.
     Count(usize),

@@ -36,7 +36,8 @@ impl Sums {
 
     fn r2(&self, side: usize) -> f64 {
         let variation = self.squares - self.values * self.values / self.rows;
-        if variation > 1e-12 { (1.0 - self.errors[side] / variation).max(LOWEST_R2) } else { 0.0 }
+        let error = self.errors[side];
+        if variation > 1e-12 { (1.0 - error / variation).max(LOWEST_R2) } else { f64::from(error == 0.0) }
     }
 }
 
@@ -84,7 +85,7 @@ pub fn judge(
     let (least_gain, most_gain) = range(&|sums| sums.errors[1] - sums.errors[0]);
     let verdict = match baseline {
         _ if by_unit.len() < MIN_UNITS => Verdict::TooFewRows,
-        _ if own.r2_range.0 <= 0.0 => Verdict::NoSkill,
+        _ if own.r2_range.0 <= 0.0 || deviation == 0.0 => Verdict::NoSkill,
         None => Verdict::NotCompared,
         Some(_) if (own.rmse / other.rmse - 1.0).abs() < LEAST_EFFECT => Verdict::NoClearEffect,
         Some(_) if least_gain > 0.0 => Verdict::Helped,

@@ -89,7 +89,9 @@ fn choose(
     let problem = runner.problem;
     let (rows, n_all_rows) = (&problem.splits[round.folds[0]].train, problem.splits[plan.last].train.len());
     let scaled = |n_rows: usize, power| libm::pow(n_rows as f64 / TYPICAL_ROWS, power);
-    let thrift = (plan.rounds.len() as f64).sqrt().recip();
+    // Each of several rounds does less, since the model draws on them all.
+    let n_rounds = plan.rounds.len() as f64;
+    let thrift = n_rounds.sqrt().recip().min(1.5 / n_rounds);
     let plain = Blueprint::plain(settings, problem.n_levels().len());
     let typical_work = plain.work(problem.n_levels(), TYPICAL_ROWS as usize, 0);
     let plain = plain.lengthened(scaled(rows.len().min(settings.search_rows), STEPS_POWER));
