@@ -109,6 +109,16 @@ fn units_and_offsets_do_not_matter() {
 }
 
 #[test]
+fn hundreds_of_categories_keep_their_small_effects() {
+    // The effects have a deviation of 0.21, and a category's mean target over ten rows is off by 0.35.
+    let row = |(row, [a, b, _, y]): (usize, [f64; 4])| {
+        [a.to_string(), b.to_string(), format!("p{}", row % 300), (y + 0.3 * ((row % 300) as f64).sin()).to_string()]
+    };
+    let fit = with_table("a,b,part,y", table_t(3000).into_iter().enumerate().map(row)).json(QUICK);
+    assert!(number(&fit["held_out"]["rmse"]) < 0.1, "{}", fit["held_out"]);
+}
+
+#[test]
 fn a_tiny_table_fits_or_hears_the_minimum() {
     for (n_rows, minimum) in [(1, "minimum is 2 rows that differ"), (2, "minimum is 5"), (4, "minimum is 5")] {
         with_table("a,b,c,y", table_t(n_rows)).refuses(QUICK, &["t.csv", minimum]);

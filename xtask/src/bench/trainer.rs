@@ -33,6 +33,8 @@ pub fn run(bench: &Workbench, data: Option<&Path>) -> anyhow::Result<()> {
         let fit = format!(
             "fit train.csv --target {target} --validation validation.csv --preset thesis-1 --config net.ron {search} --json"
         );
+        let peers = shell::measure(&mut bench.peer("train_speed.py", &format!("{hidden} {batch}")))?;
+        let (jax, sklearn) = (peers.figure("/jax")?, peers.figure("/sklearn")?);
         for is_avx2 in [false, true].into_iter().filter(|&is_avx2| !is_avx2 || cfg!(target_arch = "x86_64")) {
             let own = |threads: usize| {
                 let mut command = bench.command(&bench.binary, &format!("{fit} --threads {threads}"));
@@ -43,9 +45,6 @@ pub fn run(bench: &Workbench, data: Option<&Path>) -> anyhow::Result<()> {
                 })
             };
             let ((one, _), (two, peak)) = (own(1)?, own(2)?);
-            let mut peers = bench.peer("train_speed.py", &format!("{hidden} {batch}"));
-            let peers = shell::measure(peers.envs(is_avx2.then_some(("XLA_FLAGS", "--xla_cpu_max_isa=AVX2"))))?;
-            let (jax, sklearn) = (peers.figure("/jax")?, peers.figure("/sklearn")?);
             rows.push(vec![
                 format!("{name}: {}, batch {batch}", hidden.replace(',', "-")),
                 if is_avx2 { "AVX2" } else { "best" }.to_owned(),
@@ -58,7 +57,8 @@ pub fn run(bench: &Workbench, data: Option<&Path>) -> anyhow::Result<()> {
             ]);
         }
     }
-    let header = ["network", "instructions", "ofr", "JAX", "ratio", "scikit-learn", "two threads over one", "peak MB"];
+    let header =
+        ["network", "ofr's instructions", "ofr", "JAX", "ratio", "scikit-learn", "two threads over one", "peak MB"];
     let source = if data.is_some() { "the thesis's" } else { "simulated" };
     println!("Network-epochs per second on one core, on {source} rows\n\n{}\n", markdown::table(&header, rows));
     Ok(())

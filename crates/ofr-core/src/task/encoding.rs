@@ -4,7 +4,7 @@ use ndarray::{ArrayView1, ArrayView2, Axis};
 use ofr_data::transform::{CategoryTransform, ColumnTransform, NumberStyle, NumberTransform, TargetTransform};
 use ofr_nn::{Examples, Init, Mlp};
 
-use super::{Blueprint, Branch, PROBE_ROWS, Problem};
+use super::{Blueprint, Branch, PROBE_ROWS, Problem, Residuals};
 use crate::seed::thin;
 
 /// Rows that settle a numeric column's centre, scale and ramps.
@@ -22,16 +22,19 @@ pub struct Encoding {
 
 impl Encoding {
     /// Looks at the training `rows` alone.
-    pub fn fit(problem: &Problem, blueprint: &Blueprint, rows: &[usize]) -> Self {
+    pub fn fit(problem: &Problem, blueprint: &Blueprint, rows: &[usize], residuals: Option<&Residuals>) -> Self {
         let (inputs, sample) = (problem.inputs(), thin(rows, FITTED_ROWS, 0));
         let transform = |(column, n_levels): (usize, &Option<usize>)| {
             let values = |rows: &[usize]| rows.iter().map(|&row| inputs[[row, column]]).collect::<Vec<_>>();
             if let Some(n_levels) = *n_levels {
-                return ColumnTransform::Category(CategoryTransform::fit(
-                    &values(rows),
-                    &problem.targets_of(rows),
-                    n_levels,
-                ));
+                return ColumnTransform::Category(
+                    match residuals.filter(|_| CategoryTransform::has_effects(n_levels)) {
+                        Some(residuals) => {
+                            CategoryTransform::fit(&values(&residuals.rows), &residuals.values, n_levels)
+                        }
+                        None => CategoryTransform::fit(&values(rows), &problem.targets_of(rows), n_levels),
+                    },
+                );
             }
             let (scaling, log, n_ramps) = (blueprint.scaling, blueprint.log_inputs, blueprint.ramps[column].count);
             ColumnTransform::Number(NumberTransform::fit(&values(&sample), NumberStyle { scaling, log, n_ramps }))

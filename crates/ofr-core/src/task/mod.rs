@@ -5,6 +5,7 @@
 mod blueprint;
 mod encoding;
 mod lessons;
+mod residuals;
 
 use std::borrow::Cow;
 
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::seed::thin;
 use encoding::Encoding;
+use residuals::Residuals;
 
 pub use crate::model::{Branch, Ensemble, Member};
 pub use crate::run::Runner;
@@ -136,7 +138,7 @@ impl<'a> Problem<'a> {
 
     /// The inputs of a network of `blueprint` on `split`.
     pub(crate) fn n_features(&self, blueprint: &Blueprint, split: usize) -> usize {
-        Encoding::fit(self, blueprint, &self.splits[split].train).n_features()
+        Encoding::fit(self, blueprint, &self.splits[split].train, None).n_features()
     }
 
     /// An estimate of the time that `task` takes, in multiply-adds.
@@ -147,8 +149,17 @@ impl<'a> Problem<'a> {
 
     /// Trains on the calling thread. Once `should_stop` says so, it ends with the weights so far.
     pub fn run(&self, task: &Task, should_stop: &dyn Fn() -> bool) -> Result<Outcome, Error> {
+        self.train(task, residuals::of_pilot(self, task, should_stop)?.as_ref(), should_stop)
+    }
+
+    fn train(
+        &self,
+        task: &Task,
+        residuals: Option<&Residuals>,
+        should_stop: &dyn Fn() -> bool,
+    ) -> Result<Outcome, Error> {
         let (blueprint, Split { train, test: validation }) = (&task.blueprint, &self.splits[task.split]);
-        let encoding = Encoding::fit(self, blueprint, train);
+        let encoding = Encoding::fit(self, blueprint, train, residuals);
         let targets = self.targets_of(train);
         let mut target = blueprint.bend.map_or(TargetTransform::RAW, |bend| TargetTransform::standard(&targets, bend));
         let in_memory = FEATURES_IN_MEMORY.max(self.cells.len() + 16 * self.target.len()) / encoding.n_features();

@@ -25,7 +25,7 @@ impl CategoryTransform {
         codes.iter().filter(|code| !code.is_nan()).for_each(|&code| counts[code as usize] += 1);
         let mut indicated: Vec<u32> = (0..n_levels as u32).filter(|&code| counts[code as usize] > 0).collect();
         let effects =
-            if indicated.len() > MAX_INDICATORS { shrunk_effects(codes, target, &counts) } else { Vec::new() };
+            if Self::has_effects(indicated.len()) { shrunk_effects(codes, target, &counts) } else { Vec::new() };
         indicated.sort_by_key(|&code| std::cmp::Reverse(counts[code as usize]));
         indicated.truncate(MAX_INDICATORS);
         if indicated.is_empty() {
@@ -36,6 +36,11 @@ impl CategoryTransform {
         let share = |&code: &u32| if has_blanks { 0.0 } else { counts[code as usize] as f32 / codes.len() as f32 };
         let unknown = indicated.iter().map(share).chain(effects.first().map(|_| 0.0)).collect();
         Self { indicated, effects, unknown }
+    }
+
+    /// Whether `n_levels` categories are too many for an indicator each.
+    pub fn has_effects(n_levels: usize) -> bool {
+        n_levels > MAX_INDICATORS
     }
 
     /// The most features that a column of `n_levels` categories can have.
