@@ -43,7 +43,7 @@ fn settings_are_checked_and_flags_override_them() {
     }
     folder.write("c.ron", "\u{feff}(seed: 5, generations: 7, population: 2)\r\n");
     let fit = folder.json(&format!("{configured} --generations 0"));
-    assert!(fit["seed"] == 5 && fit["evaluations"] == 2, "{fit}");
+    assert!(fit["seed"] == 5 && fit["history"][0]["evaluations"] == 2 && fit["history"][1].is_null(), "{fit}");
 }
 
 #[test]
