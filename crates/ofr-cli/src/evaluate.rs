@@ -53,10 +53,9 @@ impl Evaluate {
         terminal::notify(table.notices());
         let name = format!("ofr-evaluate-{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(&folds));
         let checkpoint = Checkpoint::beside(&std::env::temp_dir().join(name), Data::new(&table), &settings)?;
-        let evaluations = job::run(&self.searching, began, checkpoint, |control| {
+        let evaluations = job::run(&self.table, &self.searching, began, checkpoint, |control| {
             ofr_core::evaluate(&table, &folds, &settings, control)
-        });
-        let evaluations = evaluations.map_err(|error| job::naming_the_table(error, &self.table))?;
+        })?;
 
         if self.json {
             let mut json = json!({"rows": table.n_rows(), "seconds": began.elapsed().as_secs_f64()});

@@ -63,15 +63,15 @@ impl Fit {
         let (validation, test) = (further(&self.validation)?, further(&self.test)?);
         let data = Data { table: &table, validation: validation.as_ref(), test: test.as_ref() };
 
-        let fit = job::run(&self.searching, began, Checkpoint::beside(&out, data, &settings)?, |control| {
-            let fit = ofr_core::fit(data, &settings, control)?;
-            fit.model.save(&out)?;
-            if let Some(report) = &self.report {
-                ofr_core::save(report, ofr_report::page(&fit, &table, &this_command()).as_bytes())?;
-            }
-            Ok(fit)
-        });
-        let fit = fit.map_err(|error| job::naming_the_table(error, &self.table))?;
+        let fit =
+            job::run(&self.table, &self.searching, began, Checkpoint::beside(&out, data, &settings)?, |control| {
+                let fit = ofr_core::fit(data, &settings, control)?;
+                fit.model.save(&out)?;
+                if let Some(report) = &self.report {
+                    ofr_core::save(report, ofr_report::page(&fit, &table, &this_command()).as_bytes())?;
+                }
+                Ok(fit)
+            })?;
         terminal::notify(fit.was_cut.then_some("the time limit cut the work, so another run may give another model"));
         let seconds = began.elapsed().as_secs_f64();
         if self.json {

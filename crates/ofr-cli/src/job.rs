@@ -1,5 +1,6 @@
 //! Long work: its progress, its time limit, and the checkpoint from which it goes on.
 
+use std::path::Path;
 use std::time::Instant;
 
 use ofr_core::{Checkpoint, Control, Error, Progress, significant};
@@ -7,8 +8,9 @@ use ofr_core::{Checkpoint, Control, Error, Progress, significant};
 use crate::options::Searching;
 use crate::terminal::{self, INTERRUPT, Meter};
 
-/// Runs `work`. The checkpoint stays wherever the same command could still make use of it.
+/// Runs `work` on `table`. The checkpoint stays wherever the same command could still make use of it.
 pub fn run<T>(
+    table: &Path,
     searching: &Searching,
     began: Instant,
     checkpoint: Checkpoint,
@@ -39,13 +41,9 @@ pub fn run<T>(
         }
         _ => terminal::notify(checkpoint.remove().err()),
     }
-    Ok(result?)
-}
-
-/// A split knows no file names.
-pub fn naming_the_table(error: anyhow::Error, table: &std::path::Path) -> anyhow::Error {
-    match error.downcast_ref() {
-        Some(Error::Data(_)) => error.context(table.display().to_string()),
-        _ => error,
-    }
+    result.map_err(|error| match error {
+        // A split knows no file names.
+        Error::Data(_) => anyhow::Error::new(error).context(table.display().to_string()),
+        _ => error.into(),
+    })
 }

@@ -12,8 +12,7 @@ const MOST_INPUTS: usize = 40;
 
 pub fn as_text(model: &Model) -> String {
     let (schema, summary) = (model.schema(), model.summary());
-    let mut order: Vec<usize> = (0..schema.inputs.len()).collect();
-    order.sort_by(|&a, &b| summary.importance[b].total_cmp(&summary.importance[a]));
+    let order = ofr_core::largest_first(&summary.importance);
     let input = |&at: &usize| {
         [
             schema.inputs[at].name.clone(),

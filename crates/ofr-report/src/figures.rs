@@ -75,8 +75,7 @@ fn representatives(pairs: &[(f64, f64)]) -> Vec<(f64, f64)> {
 /// Importance and multipliers, with the inputs in the same order.
 pub fn inputs(model: &Model) -> Vec<Figure> {
     let (inputs, summary) = (&model.schema().inputs, model.summary());
-    let mut order: Vec<usize> = (0..inputs.len()).collect();
-    order.sort_by(|&a, &b| summary.importance[b].total_cmp(&summary.importance[a]));
+    let mut order = ofr_core::largest_first(&summary.importance);
     order.truncate(MOST_INPUTS);
     let shown = |values: &[f64]| order.iter().map(|&at| values[at]).collect::<Vec<_>>();
     let bars = |x: Axis, from: f64, ink: Ink, values: &[f64]| {

@@ -22,8 +22,7 @@ pub struct Effect {
 }
 
 pub fn of_main_inputs(runner: &Runner, table: &Dataset, ensemble: &Ensemble, importance: &[f64]) -> Vec<Effect> {
-    let mut columns: Vec<usize> = (0..importance.len()).collect();
-    columns.sort_by(|&a, &b| importance[b].total_cmp(&importance[a]));
+    let mut columns = crate::largest_first(importance);
     columns.truncate(MAIN_INPUTS);
     let rows = thin(&(0..table.n_rows()).collect::<Vec<_>>(), 2000, 0);
     let effect = |column: usize| {

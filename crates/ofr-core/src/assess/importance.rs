@@ -42,8 +42,7 @@ pub fn by_shuffling(
     };
     let unshuffled = rmse(None);
     let sizes: Vec<f64> = sensitivities.iter().map(|&[value, ramps]| value * value + ramps * ramps).collect();
-    let mut strongest: Vec<usize> = (0..n_columns).collect();
-    strongest.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+    let mut strongest = crate::largest_first(&sizes);
     strongest.truncate(MAX_SHUFFLED);
     let is_skipped = |column| runner.must_stop() || !strongest.contains(&column);
     let rise = |column| if is_skipped(column) { 0.0 } else { (rmse(Some(column)) - unshuffled).max(0.0) };

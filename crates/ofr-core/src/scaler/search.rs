@@ -40,8 +40,8 @@ pub fn run<E: From<Error>>(
     seed: u64,
     score: impl FnMut(Vec<f64>, f64) -> Result<f64, E>,
 ) -> Result<Found, E> {
-    let mut columns: Vec<usize> = (0..standard.len()).filter(|&column| standard[column] > 0.0).collect();
-    columns.sort_by(|&a, &b| relevance[b].total_cmp(&relevance[a]));
+    let mut columns = crate::largest_first(relevance);
+    columns.retain(|&column| standard[column] > 0.0);
     let mutation_rate = (2.0 / columns.len() as f64).min(0.5);
     let gene = |&multiplier: &f64| {
         let high = if multiplier > 0.0 { HIGHEST } else { DROPPED };

@@ -54,8 +54,7 @@ impl Support {
         let sample: Vec<_> = sample.columns().into_iter().map(|values| values.to_vec()).collect();
         let is_category = |input: usize| matches!(table.schema.inputs[input].kind, ColumnKind::Category { .. });
 
-        let mut ranked: Vec<_> = (0..n_inputs).collect();
-        ranked.sort_by(|&a, &b| importance[b].total_cmp(&importance[a]));
+        let ranked = crate::largest_first(importance);
         let (mut spans, mut weights, mut binned) = (vec![Vec::new(); n_inputs], vec![0.0; n_inputs], Vec::new());
         for (rank, input) in ranked.into_iter().enumerate() {
             let mut sorted: Vec<_> = sample[input].iter().copied().filter(|value| !value.is_nan()).collect();
