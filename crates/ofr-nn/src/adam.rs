@@ -1,12 +1,77 @@
-//! Adam's arithmetic on one vector.
+//! Adam: its count of steps, a layer's moments, and its arithmetic on one vector.
 
 use fearless_simd::{f32x16, prelude::*};
 
-use crate::{Recipe, matrix::Block};
+use crate::matrix::{Block, Matrix};
+use crate::{Init, Recipe};
 
 /// Added to every gradient. It is far below any real one, and keeps the moments of a dead unit, and the gradient's
 /// square, from decaying into subnormal numbers, which are slow on many CPUs.
 const GRADIENT_FLOOR: f32 = 1e-18;
+
+pub struct Clock<'a> {
+    pub recipe: &'a Recipe,
+    pub step: AdamStep,
+    /// The steps begun.
+    pub n_steps: usize,
+    /// After this many steps without a gradient a unit's momentum is too small to move an f32 weight, so it rests.
+    pub steps_to_rest: usize,
+    powers: (f64, f64),
+}
+
+impl<'a> Clock<'a> {
+    pub fn new(recipe: &'a Recipe) -> Self {
+        let fading = recipe.betas.0 / recipe.betas.1.sqrt();
+        let rests = recipe.weight_decay == 0.0 && fading < 1.0;
+        let steps_to_rest = if rests { (libm::log(1e-9) / libm::log(fading)) as usize + 1 } else { usize::MAX };
+        Self { recipe, step: AdamStep::new(recipe, recipe.betas, 0.0), n_steps: 0, steps_to_rest, powers: (1.0, 1.0) }
+    }
+
+    /// Begins a step with this share of the recipe's rate.
+    #[inline(always)]
+    pub fn tick(&mut self, schedule: f64) {
+        let decay = |power: f64, beta: f64| if power < 1e-30 { 0.0 } else { power * beta };
+        self.powers = (decay(self.powers.0, self.recipe.betas.0), decay(self.powers.1, self.recipe.betas.1));
+        self.step = AdamStep::new(self.recipe, self.powers, self.recipe.rate * schedule);
+        self.n_steps += 1;
+    }
+}
+
+/// One layer's, in the shape of its weights.
+pub struct Moments {
+    pub first: Matrix,
+    pub second: Matrix,
+    rate_factor: f32,
+}
+
+impl Moments {
+    pub fn new(recipe: &Recipe, weights: &Matrix, n_inputs: usize) -> Self {
+        let rate_factor = match recipe.init {
+            Init::Normal(_) => 1.0,
+            Init::FanIn { .. } => (n_inputs as f32).sqrt().recip(),
+        };
+        Self { first: weights.zeros_like(), second: weights.zeros_like(), rate_factor }
+    }
+
+    /// `step` at this layer's own rate.
+    #[inline(always)]
+    pub fn adapt(&self, step: AdamStep) -> AdamStep {
+        AdamStep { rate: step.rate * self.rate_factor, ..step }
+    }
+
+    #[inline(always)]
+    pub fn update_block<S: Simd>(
+        &mut self,
+        simd: S,
+        step: AdamStep,
+        gradient: f32x16<S>,
+        at: usize,
+        weights: &mut Matrix,
+    ) {
+        let direction = step.direction(simd, gradient, &mut self.first.blocks[at], &mut self.second.blocks[at]);
+        step.advance(simd, direction, &mut weights.blocks[at]);
+    }
+}
 
 /// The constants of one step. The moments are kept as plain decayed sums; their usual factors are folded in here.
 #[derive(Clone, Copy)]
@@ -32,6 +97,14 @@ impl AdamStep {
             rate: (-rate * (1.0 - powers.1).sqrt() / (1.0 - powers.0) * (1.0 - beta1) / root) as f32,
             retention: (1.0 - rate * recipe.weight_decay) as f32,
         }
+    }
+
+    /// The same step for gradients that are `growth` times too large, on moments of ones that were `before` times so.
+    #[inline(always)]
+    pub fn for_grown_gradients(self, recipe: &Recipe, before: f64, growth: f64) -> Self {
+        let ((beta1, beta2), ratio) = (recipe.betas, growth / before);
+        let (beta1, beta2) = ((beta1 * ratio) as f32, (beta2 * ratio * ratio) as f32);
+        Self { beta1, beta2, epsilon: self.epsilon * growth as f32, ..self }
     }
 
     /// Updates the moments and returns their ratio.

@@ -89,13 +89,27 @@ impl Matrix {
 
     #[inline(always)]
     pub fn row_mut(&mut self, row: usize) -> &mut [f32] {
-        &mut bytemuck::cast_slice_mut(&mut self.blocks)[row * self.stride * LANES..][..self.n_columns]
+        let (start, n_columns) = (row * self.stride * LANES, self.n_columns);
+        &mut self.values_mut()[start..][..n_columns]
     }
 
     /// Every value, padding included.
     #[inline(always)]
     pub fn values(&self) -> &[f32] {
         bytemuck::cast_slice(&self.blocks)
+    }
+
+    #[inline(always)]
+    pub fn values_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self.blocks)
+    }
+
+    pub fn swap_rows(&mut self, a: usize, b: usize) {
+        (0..self.stride).for_each(|block| self.blocks.swap(a * self.stride + block, b * self.stride + block));
+    }
+
+    pub fn swap_columns(&mut self, a: usize, b: usize) {
+        (0..self.n_rows).for_each(|row| self.row_mut(row).swap(a, b));
     }
 
     /// Writes the transpose of the top left `n_rows` by `n_columns` into `out`. It works in squares, so what lies

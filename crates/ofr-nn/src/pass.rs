@@ -1,4 +1,4 @@
-//! The forward and backward passes over one batch.
+//! The forward and backward passes over one batch, in whole tiles.
 //!
 //! Weights are units by inputs, with the bias last. ReLU units that are 0 for the whole batch are skipped, which is
 //! exact.
@@ -9,8 +9,8 @@ use crate::activation::{relu, where_positive};
 use crate::gated::{GatedSums, workspace_blocks};
 use crate::matrix::{LANES, Matrix};
 use crate::optimizer::Update;
+use crate::outputs::Outputs;
 use crate::product::{BIASED, PLAIN, Product, Sums, TRANSPOSED, inlined};
-use crate::sparse::{NARROWEST, SparseProduct};
 use crate::units::Units;
 use crate::{Activation, Examples, Loss, narrow};
 
@@ -19,11 +19,8 @@ pub struct Pass {
     activation: Activation,
     /// The inputs, then each hidden layer.
     layers: Vec<Units>,
-    /// The outputs, which the backward pass overwrites with the loss's slopes.
-    outputs: Matrix,
+    pub outputs: Outputs,
     output_gradient: Matrix,
-    targets: Matrix,
-    n_rows: usize,
 }
 
 impl Pass {
@@ -31,21 +28,19 @@ impl Pass {
         Self {
             activation,
             layers: weights.iter().map(|weights| Units::new(weights.n_columns - 1, batch_size)).collect(),
-            outputs: Matrix::zeros(1, batch_size),
+            outputs: Outputs::new(batch_size),
             output_gradient: weights[weights.len() - 1].zeros_like(),
-            targets: Matrix::zeros(1, batch_size),
-            n_rows: 0,
         }
     }
 
     /// Runs the network on `rows` of `examples`.
     #[inline(always)]
     pub fn forward<S: Simd>(&mut self, simd: S, weights: &[Matrix], examples: &Examples, rows: &[u32]) {
-        self.n_rows = rows.len();
+        self.outputs.n_rows = rows.len();
         let n_blocks = rows.len().div_ceil(LANES);
         let inputs = &mut self.layers[0];
         let width = inputs.by_row.width();
-        unrolled_for!(width == 1, examples.gather(rows, width, &mut inputs.by_row, self.targets.row_mut(0)));
+        unrolled_for!(width == 1, examples.gather(rows, width, &mut inputs.by_row, self.outputs.targets.row_mut(0)));
         inputs.by_row.transpose_into(simd, n_blocks * LANES, examples.n_inputs(), &mut inputs.values);
 
         let last = weights.len() - 1;
@@ -74,29 +69,16 @@ impl Pass {
                 unrolled_for!(n_blocks == 2, units.list_active(simd, n_blocks));
             }
         }
-        let (units, outputs) = (&self.layers[last], &mut self.outputs.blocks[..n_blocks]);
+        let (units, outputs) = (&self.layers[last], &mut self.outputs.values.blocks[..n_blocks]);
         let (stride, weights) = (units.values.stride, weights[last].values());
         unrolled_for!(stride == 2, units.combine(simd, stride, weights, outputs));
-    }
-
-    /// The summed loss of the last forward pass.
-    #[inline(always)]
-    pub fn loss(&self, loss: Loss) -> f64 {
-        let pairs = self.outputs.row(0)[..self.n_rows].iter().zip(self.targets.row(0));
-        pairs.map(|(output, target)| loss.value(output - target)).sum()
     }
 
     /// Hands `update` each layer's gradient of the last forward pass's mean loss.
     #[inline(always)]
     pub fn backward<S: Simd>(&mut self, simd: S, weights: &mut [Matrix], loss: Loss, update: &mut impl Update) {
-        let (n_rows, n_blocks) = (self.n_rows, self.n_rows.div_ceil(LANES));
-        let share = (n_rows as f32).recip();
-        for (output, target) in self.outputs.blocks[..n_blocks].iter_mut().zip(&self.targets.blocks) {
-            output.store(loss.slope(simd, output.load(simd) - target.load(simd)) * share);
-        }
-        if n_rows % LANES != 0 {
-            self.outputs.blocks[n_blocks - 1].0[n_rows % LANES..].fill(0.0);
-        }
+        let (n_rows, n_blocks) = (self.outputs.n_rows, self.outputs.n_rows.div_ceil(LANES));
+        self.outputs.turn_into_slopes(simd, loss, 1.0);
 
         let (output, hidden) = weights.split_last_mut().expect("a network has an output layer");
         self.backward_from_output(simd, output);
@@ -114,11 +96,8 @@ impl Pass {
             let workspace = &mut deltas.blocks[..weights.n_rows * deltas.stride];
             let has_room = workspace.len() >= workspace_blocks(n_blocks, inputs.width());
             if layer == last && self.activation == Activation::Relu && has_room {
-                let errors = &self.outputs.blocks[..n_blocks];
+                let errors = &self.outputs.values.blocks[..n_blocks];
                 let sums = GatedSums { units: roll.active(), factors: output.row(0), gates, errors, inputs, workspace };
-                update.hidden(simd, layer, sums, roll.idle(), weights);
-            } else if self.activation == Activation::Relu && inputs.width() >= NARROWEST {
-                let sums = SparseProduct { left: deltas, right: inputs, rows: roll.active(), gates, n_blocks };
                 update.hidden(simd, layer, sums, roll.idle(), weights);
             } else {
                 let (rows, terms, n_blocks) = (roll.active(), 0..n_rows, weights.width());
@@ -132,7 +111,7 @@ impl Pass {
     /// After a forward pass, the output's derivative by each input, as inputs by batch rows.
     #[inline(always)]
     pub fn input_gradients<S: Simd>(&mut self, simd: S, weights: &[Matrix]) -> &Matrix {
-        self.outputs.row_mut(0).fill(1.0);
+        self.outputs.values.row_mut(0).fill(1.0);
         self.backward_from_output(simd, &weights[weights.len() - 1]);
         for layer in (0..weights.len() - 1).rev() {
             self.backward_through(simd, layer, &weights[layer]);
@@ -142,11 +121,11 @@ impl Pass {
 
     #[inline(always)]
     fn backward_from_output<S: Simd>(&mut self, simd: S, weights: &Matrix) {
-        let n_blocks = self.n_rows.div_ceil(LANES);
+        let n_blocks = self.outputs.n_rows.div_ceil(LANES);
         let last = self.layers.len() - 1;
         let (units, weights, gradient) =
             (&mut self.layers[last], weights.row(0), self.output_gradient.row_blocks_mut(0));
-        let errors = &self.outputs.blocks;
+        let errors = &self.outputs.values.blocks;
         match self.activation {
             Activation::Relu => {
                 unrolled_for!(n_blocks == 2, units.sweep_back::<S, true>(simd, &errors[..n_blocks], weights, gradient));
@@ -160,7 +139,7 @@ impl Pass {
     fn backward_through<S: Simd>(&mut self, simd: S, layer: usize, weights: &Matrix) {
         let (before, after) = self.layers.split_at_mut(layer + 1);
         let (Units { values, slopes, roll, .. }, units) = (&mut before[layer], &after[0]);
-        let (left, right, n_blocks) = (weights.into(), &units.values, self.n_rows.div_ceil(LANES));
+        let (left, right, n_blocks) = (weights.into(), &units.values, self.outputs.n_rows.div_ceil(LANES));
         let (stride, values) = (values.stride, &mut values.blocks[..slopes.blocks.len()]);
         if self.activation == Activation::Relu {
             let store = inlined(

@@ -5,10 +5,10 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, StandardNormal};
 
+use crate::learner::{Learner, Tiled};
 use crate::level::level;
 use crate::matrix::Matrix;
-use crate::optimizer::Optimizer;
-use crate::pass::Pass;
+use crate::sparse::{self, Sparse};
 use crate::stopping::EarlyStopping;
 use crate::{Error, Examples, Init, Keep, Loss, Mlp, Recipe};
 
@@ -79,24 +79,28 @@ impl<'a> Training<'a> {
                 return Err(Error::Shape("the validation rows have another number of inputs than the training rows"));
             }
         }
-        dispatch!(self.level, simd => self.run_with(simd))
+        if sparse::suits(self.recipe) { self.run_by::<Sparse>() } else { self.run_by::<Tiled>() }
+    }
+
+    pub(crate) fn run_by<L: Learner<'a>>(&self) -> Result<Trained, Error> {
+        dispatch!(self.level, simd => self.run_with::<L, _>(simd))
     }
 
     #[inline(always)]
-    fn run_with<S: Simd>(&self, simd: S) -> Result<Trained, Error> {
+    fn run_with<L: Learner<'a>, S: Simd>(&self, simd: S) -> Result<Trained, Error> {
         let Self { recipe, examples, .. } = *self;
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        let mut weights = initial_weights(recipe, examples.n_inputs(), &mut rng);
+        let mut weights = L::lay_out(initial_weights(recipe, examples.n_inputs(), &mut rng));
         let mut average = (recipe.averaging > 0.0).then(|| weights.clone());
         let mut best = (recipe.keep == Keep::Best && self.validation.is_some()).then(|| (weights.clone(), 0));
-        let mut optimizer = Optimizer::new(recipe, &weights);
-        let mut pass = Pass::new(&weights, recipe.activation, recipe.batch_size);
+        let mut learner = L::new(recipe, &weights);
         let mut stopping = EarlyStopping::new(recipe.patience);
         let mut order: Vec<u32> = (0..examples.n_rows() as u32).collect();
         let validation_rows: Vec<u32> = (0..self.validation.map_or(0, Examples::n_rows) as u32).collect();
         let steps_per_epoch = order.len().div_ceil(recipe.batch_size);
         let (n_steps, steps_per_check) = recipe.length.in_steps(steps_per_epoch);
         let last_step = n_steps.min(self.last_step);
+        let heeds_checks = best.is_some() || recipe.patience.is_some();
 
         let mut step = 0;
         let mut was_stopped;
@@ -107,26 +111,24 @@ impl<'a> Training<'a> {
                 step += 1;
                 was_stopped = step % STEPS_PER_STOP_TEST == 0 && (self.should_stop)();
                 let is_last = step >= last_step || was_stopped;
-                optimizer.begin_step(recipe.schedule.factor(step, n_steps));
-                pass.forward(simd, &weights, examples, batch);
+                let outputs = learner.forward(simd, &weights, examples, batch);
                 let is_check = step % steps_per_check == 0 || is_last;
                 if step == 1 || is_check {
-                    let error = pass.loss(Loss::Mae) / batch.len() as f64;
+                    let error = outputs.summed(Loss::Mae) / batch.len() as f64;
                     error_scale += if step == 1 { error } else { 0.0 };
                     if !error.is_finite() || error > DIVERGED_GROWTH * error_scale {
                         return Err(Error::Diverged);
                     }
                 }
-                pass.backward(simd, &mut weights, recipe.loss, &mut optimizer);
+                learner.learn(simd, &mut weights, recipe.loss, recipe.schedule.factor(step, n_steps));
                 if let Some(average) = &mut average {
                     blend(simd, average, &weights, (1.0 / (1.0 + recipe.averaging * (step - 1) as f64)) as f32);
                 }
-                if let Some(validation) = self.validation.filter(|_| is_check) {
+                if let Some(validation) = self.validation.filter(|_| is_check && (heeds_checks || is_last)) {
                     let current = average.as_ref().unwrap_or(&weights);
                     let mut loss = 0.0;
                     for rows in validation_rows.chunks(recipe.batch_size) {
-                        pass.forward(simd, current, validation, rows);
-                        loss += pass.loss(recipe.validation_loss);
+                        loss += learner.forward(simd, current, validation, rows).summed(recipe.validation_loss);
                     }
                     if !loss.is_finite() {
                         return Err(Error::Diverged);
@@ -142,7 +144,7 @@ impl<'a> Training<'a> {
             }
         }
         let (kept, kept_step) = best.unwrap_or((average.unwrap_or(weights), step));
-        let network = Mlp::from_unit_rows(&kept, recipe.activation).ok_or(Error::Diverged)?;
+        let network = Mlp::from_unit_rows(&L::lay_out(kept), recipe.activation).ok_or(Error::Diverged)?;
         Ok(Trained { network, epochs: step as f64 / steps_per_epoch as f64, kept_step, was_stopped })
     }
 }

@@ -29,7 +29,9 @@ pub fn run(bench: &Workbench, data: Option<&Path>) -> anyhow::Result<()> {
     };
     let mut rows = Vec::new();
     for (name, hidden, batch, search) in WORKLOADS {
-        fs::write(bench.path("net.ron"), format!("(recipe: (hidden: [{hidden}], batch_size: {batch}))"))?;
+        // Without a patience, nothing would need the validation passes.
+        let recipe = format!("(recipe: (hidden: [{hidden}], batch_size: {batch}, patience: Some(10000)))");
+        fs::write(bench.path("net.ron"), recipe)?;
         let fit = format!(
             "fit train.csv --target {target} --validation validation.csv --preset thesis-1 --config net.ron {search} --json"
         );

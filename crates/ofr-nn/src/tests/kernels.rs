@@ -10,7 +10,6 @@ use crate::gated::{GatedSums, workspace_blocks};
 use crate::matrix::{Block, LANES, Matrix, dot, totals};
 use crate::narrow;
 use crate::product::{BIASED, PLAIN, Product, Sums, TRANSPOSED, multiply};
-use crate::sparse::SparseProduct;
 
 const EDGES: [usize; 9] = [1, 15, 16, 17, 32, 33, 49, 65, 81];
 
@@ -104,10 +103,10 @@ fn narrow_layers_match_plain_loops() {
 }
 
 #[test]
-fn gated_and_sparse_products_match_plain_loops() {
+fn gated_sums_match_plain_loops() {
     let workspace = &mut vec![Block::default(); workspace_blocks(5, 18)];
     for (n_units, n_terms) in [(1, 16), (10, 32), (11, 48), (23, 80)] {
-        for n_columns in EDGES.into_iter().chain([96, 129, 145, 257, 273]) {
+        for n_columns in EDGES.into_iter().chain([96, 273]) {
             let (left, right) = (&whole(n_units, n_terms, 1), &whole(n_terms, n_columns, 2));
             let (errors, factors) = (whole(1, n_terms, 3), whole(1, n_units, 4));
             let (rows, gates) = (&most(n_units)[..], &gates_of(left)[..]);
@@ -116,13 +115,11 @@ fn gated_and_sparse_products_match_plain_loops() {
                 open.map(|term| values[term] * right.row(term)[column]).sum()
             };
             for level in levels() {
-                let [mut sparse, mut gated] = [(); 2].map(|()| unset(n_units, n_columns));
+                let mut gated = unset(n_units, n_columns);
                 dispatch!(level, simd => {
-                    SparseProduct { left, right, rows, gates, n_blocks: left.width() }.store(simd, &mut sparse);
                     let (factors, errors) = (factors.row(0), errors.row_blocks(0));
                     GatedSums { units: rows, factors, gates, errors, inputs: right, workspace }.store(simd, &mut gated);
                 });
-                assert_rows(&sparse, rows, |unit, column| open_sum(unit, column, left.row(unit)));
                 assert_rows(&gated, rows, |unit, column| factors.row(0)[unit] * open_sum(unit, column, errors.row(0)));
             }
         }

@@ -7,13 +7,13 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{bits, levels, random};
 use crate::adam::AdamStep;
+use crate::learner::{Learner, Tiled};
 use crate::matrix::{Block, Matrix};
-use crate::optimizer::Optimizer;
-use crate::pass::Pass;
 use crate::soap::Soap;
+use crate::sparse::Sparse;
 use crate::stopping::EarlyStopping;
 use crate::train::initial_weights;
-use crate::{Activation, Error, Examples, Init, Keep, Length, Loss, Recipe, Schedule, Trained, Training};
+use crate::{Activation, Error, Examples, Init, Keep, Length, Loss, Mlp, Recipe, Schedule, Trained, Training};
 
 fn thesis(input_layer: bool, hidden: &[usize], epochs: usize) -> Recipe {
     Recipe {
@@ -154,6 +154,7 @@ fn every_instruction_set_trains_to_the_same_bits() {
     let cases = [
         (thesis(true, &[100], 60), 13),
         (thesis(false, &[128, 256, 256, 256], 2), 13),
+        (Recipe { betas: (0.1, 0.99), batch_size: 45, ..thesis(false, &[100, 300, 110], 4) }, 20),
         (preconditioned(45), 8),
         (preconditioned(21), 70),
         (preconditioned(5), 330),
@@ -194,31 +195,66 @@ fn a_huge_rate_fails_as_diverged() {
     }
 }
 
-#[test]
-fn dead_units_and_tiny_inputs_leave_no_subnormal_number() {
+/// Kills a unit in each of two layers, and watches every moment and weight for `n_steps`.
+fn assert_no_subnormals<'a, L: Learner<'a>>(recipe: &'a Recipe, n_steps: usize) {
     let (inputs, targets) = table(32, 13, 0);
     let (train, rows) = (Examples::new((inputs * 1e-3).view(), &targets), (0..32).collect::<Vec<_>>());
-    let relu = Recipe { activation: Activation::Relu, hidden: vec![15, 15], ..preconditioned(1) };
-    // Long enough for any moment to decay from 1 to below the normal numbers.
-    for (recipe, n_steps) in [(thesis(true, &[100], 1), 100_000), (relu, 6000)] {
-        let mut weights = initial_weights(&recipe, 13, &mut ChaCha8Rng::seed_from_u64(0));
-        let mut optimizer = Optimizer::new(&recipe, &weights);
-        let mut pass = Pass::new(&weights, recipe.activation, 32);
-        for step in 0..n_steps {
-            if step == 50 {
-                weights[0].row_mut(0)[13] = -1e3;
-                weights[1].row_mut(0).fill(-1e3);
-            }
-            optimizer.begin_step(1.0);
-            dispatch!(levels()[0], simd => {
-                pass.forward(simd, &weights, &train, &rows);
-                pass.backward(simd, &mut weights, recipe.loss, &mut optimizer);
-            });
-            if step % 100 == 0 {
-                let mut values = optimizer.moments().chain(&weights).flat_map(|matrix| matrix.values());
-                assert_eq!(values.find(|value| value.is_subnormal()), None, "after step {step} of {recipe:?}");
-            }
+    let mut weights = L::lay_out(initial_weights(recipe, 13, &mut ChaCha8Rng::seed_from_u64(0)));
+    let mut learner = L::new(recipe, &weights);
+    for step in 0..n_steps {
+        if step == 50 {
+            weights = L::lay_out(weights);
+            weights[0].row_mut(0)[13] = -1e3;
+            weights[1].row_mut(0).fill(-1e3);
+            weights = L::lay_out(weights);
         }
+        dispatch!(levels()[0], simd => {
+            learner.forward(simd, &weights, &train, &rows);
+            learner.learn(simd, &mut weights, recipe.loss, 1.0);
+        });
+        if step % 100 == 0 {
+            let mut values = learner.moments().chain(&weights).flat_map(|matrix| matrix.values());
+            assert_eq!(values.find(|value| value.is_subnormal()), None, "after step {step} of {recipe:?}");
+        }
+    }
+}
+
+#[test]
+fn dead_units_and_tiny_inputs_leave_no_subnormal_number() {
+    // Long enough for any moment to decay from 1 to below the normal numbers.
+    assert_no_subnormals::<Tiled>(&thesis(true, &[100], 1), 100_000);
+    assert_no_subnormals::<Sparse>(&thesis(true, &[100], 1), 100_000);
+    let relu = Recipe { activation: Activation::Relu, hidden: vec![15, 15], ..preconditioned(1) };
+    assert_no_subnormals::<Tiled>(&relu, 6000);
+}
+
+#[test]
+fn skipping_zeros_and_resting_units_gives_the_same_function() {
+    let cases = [
+        (&[20, 33, 16][..], 5, (0.2, 0.99), 0.0),
+        (&[128, 256, 100], 32, (0.9, 0.999), 0.0),
+        (&[40, 290, 7], 45, (0.3, 0.999), 0.0),
+        (&[50, 150, 180], 128, (0.2, 0.5), 0.0),
+        (&[1, 30], 1, (0.5, 0.999), 0.0),
+        (&[40, 40], 33, (0.2, 0.999), 0.1),
+    ];
+    for (hidden, batch_size, betas, weight_decay) in cases {
+        // Wide biases leave units that are seldom or never active. The large epsilon keeps rounding from growing.
+        let (init, length) = (Init::FanIn { weights: 1.4, biases: 1.0 }, Length::Steps { steps: 300, checks: 1 });
+        let plain = Recipe { loss: Loss::Mse, epsilon: 1e-3, ..thesis(false, hidden, 1) };
+        let (recipe, train) = (Recipe { init, length, batch_size, betas, weight_decay, ..plain }, examples(301, 4, 0));
+        let training = Training::new(&recipe, &train);
+        let (tiled, sparse) =
+            (training.run_by::<Tiled>().unwrap().network, training.run_by::<Sparse>().unwrap().network);
+
+        let inputs = random(50, 4, 1);
+        let (expected, found) = (tiled.predict(inputs.view()), sparse.predict(inputs.view()));
+        let size = expected.iter().fold(0.0_f32, |size, output| size.max(output.abs()));
+        let gap = expected.iter().zip(found).fold(0.0_f32, |gap, (expected, found)| gap.max((expected - found).abs()));
+        assert!(size > 1e-3 && gap < 1e-4 * size, "{gap} of {size} on {recipe:?}");
+        let biases = |network: &Mlp| network.layers().remove(1).biases;
+        let have_moved = (biases(&tiled) - biases(&sparse)).iter().any(|gap| gap.abs() > 0.1);
+        assert_eq!(have_moved, weight_decay == 0.0, "resting units on {recipe:?}");
     }
 }
 
