@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use ofr_core::Model;
-use ofr_data::{ResultWriter, RowStream, Value};
+use ofr_data::{Chunk, ResultWriter, RowStream, Value};
 
 use crate::options::Reading;
 use crate::terminal;
@@ -39,33 +39,49 @@ impl Predict {
         let pool = ofr_core::thread_pool(self.threads)?;
         terminal::write_results(self.out.as_deref(), &[&self.model, &self.table], |out| {
             let mut stream = RowStream::open(&self.table, &self.reading.options(), model.schema())?;
-            let header = stream.header().to_vec();
             // Read before anything is written, so that a fault in a small file gives no output at all.
-            let first = stream.next().transpose()?;
-            let (mut writer, mut n_outside) = (ResultWriter::new(out, &header, names)?, 0);
-            for chunk in first.map(Ok).into_iter().chain(&mut stream) {
-                terminal::check_interrupt()?;
-                let chunk = chunk?;
-                let predictions = model.predict_on(&pool, chunk.inputs.view())?;
-                for (row, is_outside) in model.outside_range(chunk.inputs.view())?.into_iter().enumerate() {
-                    let prediction = predictions[row];
-                    let (lower, upper) =
-                        interval.map_or((prediction, prediction), |interval| interval.around(prediction));
-                    let values = [
-                        Value::Number(prediction),
-                        Value::Flag(is_outside),
-                        Value::Number(lower),
-                        Value::Number(upper),
-                    ];
+            let mut next = stream.next().transpose()?.map(Ok);
+            let (mut writer, mut n_outside) = (ResultWriter::new(out, stream.header(), names)?, 0);
+            let mut write = |Predicted { chunk, predictions, are_outside }| {
+                for (row, (prediction, is_outside)) in predictions.into_iter().zip(are_outside).enumerate() {
+                    let (lower, upper) = interval.map_or((prediction, prediction), |bounds| bounds.around(prediction));
+                    let [prediction, lower, upper] = [prediction, lower, upper].map(Value::Number);
+                    let values = [prediction, Value::Flag(is_outside), lower, upper];
                     writer.write_row(&chunk, row, &values[..names.len()])?;
                     n_outside += usize::from(is_outside);
                 }
+                anyhow::Ok(())
+            };
+            // While the pool predicts a chunk, this thread writes the one before it and reads the one after it.
+            let mut finished = None;
+            while next.is_some() || finished.is_some() {
+                terminal::check_interrupt()?;
+                let (current, before) = (next.take(), finished.take());
+                pool.in_place_scope(|scope| {
+                    scope.spawn(|_| finished = current.map(|chunk| Predicted::new(&model, &pool, chunk?)));
+                    before.map(|predicted| write(predicted?)).transpose()?;
+                    next = stream.next();
+                    anyhow::Ok(())
+                })?;
             }
             writer.finish()?;
             terminal::notify(stream.notices());
             terminal::notify((n_outside > 0).then(|| format!("rows outside the training range: {n_outside}")));
             Ok(())
         })
+    }
+}
+
+struct Predicted {
+    chunk: Chunk,
+    predictions: Vec<f64>,
+    are_outside: Vec<bool>,
+}
+
+impl Predicted {
+    fn new(model: &Model, pool: &rayon::ThreadPool, chunk: Chunk) -> anyhow::Result<Self> {
+        let rows = chunk.inputs.view();
+        Ok(Self { predictions: model.predict_on(pool, rows)?, are_outside: model.outside_range(rows)?, chunk })
     }
 }
 
