@@ -143,6 +143,8 @@ fn a_time_limit_gives_a_usable_model_and_no_rows_are_in_it() {
     let (_, notices) = small.exits(0, "fit t.csv --target y --config endless.ron --time-limit 2 --out m.ofr");
     assert!(notices.contains("time limit") && number(&small.json("inspect m.ofr")["held_out"]["r2"]) > 0.5);
     small.ofr("fit t.csv --target y --time-limit 0.001 --out m.ofr");
+    let (_, notices) = small.exits(0, "evaluate t.csv --target y --folds 2 --time-limit 0.001");
+    assert!(notices.contains("the time limit cut the work"), "{notices}");
     assert_eq!(column(&small.ofr("predict m.ofr t.csv"), "prediction").len(), 200);
 
     let size = |folder: &Folder| {

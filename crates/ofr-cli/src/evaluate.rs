@@ -6,22 +6,18 @@ use std::time::Instant;
 
 use anyhow::Context;
 use clap::Args;
-use ofr_core::{Checkpoint, Data, Evaluation, Folds, significant};
-use ofr_data::Table;
+use ofr_core::{Checkpoint, Control, Data, Evaluation, Folds, significant};
 use serde_json::{Value, json};
 
-use crate::options::{Columns, Reading, Searching, read_text};
-use crate::{job, terminal};
+use crate::job::Job;
+use crate::options::read_text;
+use crate::terminal;
 
 /// Cross-validate the whole fit, with raw, standardized and rescaled inputs
 #[derive(Args)]
+#[command(next_display_order = 1)]
 #[command(after_help = "Example:\n  ofr evaluate runs.csv --target roundness --folds 10 --preset quick")]
 pub struct Evaluate {
-    /// Delimited text, a workbook or Parquet; - for standard input
-    table: PathBuf,
-    /// The column to predict, by name or number
-    #[arg(long, value_name = "COL")]
-    target: String,
     /// The number of folds
     #[arg(long, value_name = "K", default_value_t = 5, value_parser = clap::value_parser!(u16).range(2..=1000))]
     folds: u16,
@@ -32,30 +28,25 @@ pub struct Evaluate {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    columns: Columns,
-    #[command(flatten)]
-    searching: Searching,
-    #[command(flatten)]
-    reading: Reading,
+    job: Job,
 }
 
 impl Evaluate {
     pub fn run(self) -> anyhow::Result<()> {
         let began = Instant::now();
-        let settings = self.searching.settings()?;
+        let settings = self.job.searching.settings()?;
         let folds = match &self.splits {
             None => Folds::Count(self.folds.into()),
             Some(path) => Folds::Given(serde_json::from_str(&read_text(path)?).with_context(|| {
                 format!("{} must hold a list of test rows for each split, such as [[0, 3], [1, 2]]", path.display())
             })?),
         };
-        let table = Table::read(&self.table, &self.reading.options())?.dataset(&self.columns.roles(&self.target))?;
-        terminal::notify(table.notices());
+        let table = self.job.read_table()?;
         let name = format!("ofr-evaluate-{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(&folds));
         let checkpoint = Checkpoint::beside(&std::env::temp_dir().join(name), Data::new(&table), &settings)?;
-        let evaluations = job::run(&self.table, &self.searching, began, checkpoint, |control| {
-            ofr_core::evaluate(&table, &folds, &settings, control)
-        })?;
+        let evaluations =
+            self.job.run(began, checkpoint, |control| ofr_core::evaluate(&table, &folds, &settings, control))?;
+        terminal::notify(evaluations.iter().any(|evaluation| evaluation.was_cut).then_some(Control::CUT_NOTICE));
 
         if self.json {
             let mut json = json!({"rows": table.n_rows(), "seconds": began.elapsed().as_secs_f64()});

@@ -4,23 +4,19 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
-use ofr_core::{Checkpoint, Data};
+use ofr_core::{Checkpoint, Control, Data};
 use ofr_data::{Dataset, ReadOptions, Table};
 
-use crate::options::{Columns, Reading, Searching};
-use crate::{job, summary, terminal};
+use crate::job::Job;
+use crate::{summary, terminal};
 
 /// Search the multipliers, measure the error on held-out rows, and save a model
 #[derive(Args)]
+#[command(next_display_order = 1)]
 #[command(after_help = "Examples:
   ofr fit runs.csv --target roundness --out model.ofr
   ofr fit runs.xlsx --target roundness --group lot --preset quick")]
 pub struct Fit {
-    /// Delimited text, a workbook or Parquet; - for standard input
-    table: PathBuf,
-    /// The column to predict, by name or number
-    #[arg(long, value_name = "COL")]
-    target: String,
     /// Where to save the model [default: TABLE-COL.ofr in the current folder]
     #[arg(long, value_name = "MODEL")]
     out: Option<PathBuf>,
@@ -37,42 +33,36 @@ pub struct Fit {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    columns: Columns,
-    #[command(flatten)]
-    searching: Searching,
-    #[command(flatten)]
-    reading: Reading,
+    job: Job,
 }
 
 impl Fit {
     pub fn run(self) -> anyhow::Result<()> {
         let began = Instant::now();
-        let settings = self.searching.settings()?;
+        let settings = self.job.searching.settings()?;
         let out = self.out.clone().unwrap_or_else(|| self.default_out());
-        let inputs = [Some(&self.table), self.validation.as_ref(), self.test.as_ref(), self.searching.config.as_ref()];
+        let inputs =
+            [Some(&self.job.table), self.validation.as_ref(), self.test.as_ref(), self.job.searching.config.as_ref()];
         let inputs: Vec<&Path> = inputs.into_iter().flatten().map(PathBuf::as_path).collect();
         ofr_core::check_output(&out, &inputs)?;
         if let Some(report) = &self.report {
             ofr_core::check_output(report, &[&inputs[..], &[&out]].concat())?;
         }
 
-        let options = self.reading.options();
-        let table = Table::read(&self.table, &options)?.dataset(&self.columns.roles(&self.target))?;
-        terminal::notify(table.notices());
+        let (table, options) = (self.job.read_table()?, self.job.reading.options());
         let further = |path: &Option<PathBuf>| path.as_ref().map(|path| read_like(&table, path, &options)).transpose();
         let (validation, test) = (further(&self.validation)?, further(&self.test)?);
         let data = Data { table: &table, validation: validation.as_ref(), test: test.as_ref() };
 
-        let fit =
-            job::run(&self.table, &self.searching, began, Checkpoint::beside(&out, data, &settings)?, |control| {
-                let fit = ofr_core::fit(data, &settings, control)?;
-                fit.model.save(&out)?;
-                if let Some(report) = &self.report {
-                    ofr_core::save(report, ofr_report::page(&fit, &table, &this_command()).as_bytes())?;
-                }
-                Ok(fit)
-            })?;
-        terminal::notify(fit.was_cut.then_some("the time limit cut the work, so another run may give another model"));
+        let fit = self.job.run(began, Checkpoint::beside(&out, data, &settings)?, |control| {
+            let fit = ofr_core::fit(data, &settings, control)?;
+            fit.model.save(&out)?;
+            if let Some(report) = &self.report {
+                ofr_core::save(report, ofr_report::page(&fit, &table, &this_command()).as_bytes())?;
+            }
+            Ok(fit)
+        })?;
+        terminal::notify(fit.was_cut.then_some(Control::CUT_NOTICE));
         let seconds = began.elapsed().as_secs_f64();
         if self.json {
             return terminal::print(format_args!("{:#}", summary::fit_as_json(&fit, &out, seconds)));
@@ -87,9 +77,14 @@ impl Fit {
     }
 
     fn default_out(&self) -> PathBuf {
-        let stem =
-            self.table.file_stem().filter(|&stem| stem != "-").map_or("model".into(), |stem| stem.to_string_lossy());
-        let words: Vec<_> = self.target.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let stem = self
+            .job
+            .table
+            .file_stem()
+            .filter(|&stem| stem != "-")
+            .map_or("model".into(), |stem| stem.to_string_lossy());
+        let words: Vec<_> =
+            self.job.target.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         format!("{stem}-{:.40}.ofr", words.join("_")).into()
     }
 }

@@ -1,49 +1,73 @@
-//! Long work: its progress, its time limit, and the checkpoint from which it goes on.
+//! What `fit` and `evaluate` share: a table to search, the progress, the time limit and the checkpoint.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::Instant;
 
+use clap::Args;
 use ofr_core::{Checkpoint, Control, Error, Progress, significant};
+use ofr_data::{Dataset, Table};
 
-use crate::options::Searching;
+use crate::options::{Columns, Reading, Searching};
 use crate::terminal::{self, INTERRUPT, Meter};
 
-/// Runs `work` on `table`. The checkpoint stays wherever the same command could still make use of it.
-pub fn run<T>(
-    table: &Path,
-    searching: &Searching,
-    began: Instant,
-    checkpoint: Checkpoint,
-    work: impl FnOnce(&Control) -> Result<T, Error>,
-) -> anyhow::Result<T> {
-    if checkpoint.n_resumed() > 0 {
-        let (path, count) = (checkpoint.path().display(), checkpoint.n_resumed());
-        terminal::notify([format!("going on after {count} trainings, from {path}")]);
+#[derive(Args)]
+pub struct Job {
+    /// Delimited text, a workbook or Parquet; - for standard input
+    pub table: PathBuf,
+    /// The column to predict, by name or number
+    #[arg(long, value_name = "COL", display_order = 0)]
+    pub target: String,
+    #[command(flatten)]
+    columns: Columns,
+    #[command(flatten)]
+    pub searching: Searching,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+impl Job {
+    pub fn read_table(&self) -> anyhow::Result<Dataset> {
+        let table = Table::read(&self.table, &self.reading.options())?.dataset(&self.columns.roles(&self.target))?;
+        terminal::notify(table.notices());
+        Ok(table)
     }
-    let meter = Meter::new();
-    let show = |Progress { phase, done, best_rmse }| {
-        let best = best_rmse.map(|rmse| format!(", best validation RMSE {}", significant(rmse, 4)));
-        meter.show(Some(done), phase.to_owned() + &best.unwrap_or_default());
-    };
-    let result = work(&Control {
-        threads: searching.threads,
-        deadline: searching.time_limit.map(|limit| began + limit),
-        interrupt: Some(&INTERRUPT),
-        progress: Some(&show),
-        checkpoint: Some(&checkpoint),
-        executor: None,
-    });
-    drop(meter);
-    terminal::notify(checkpoint.failure().map(|cause| format!("the checkpoint could not be kept up: {cause}")));
-    match result {
-        Err(Error::Interrupted | Error::File { .. }) => {
-            terminal::notify([format!("the same command goes on from {}", checkpoint.path().display())]);
+
+    /// Runs `work`. The checkpoint stays wherever the same command could still make use of it.
+    pub fn run<T>(
+        &self,
+        began: Instant,
+        checkpoint: Checkpoint,
+        work: impl FnOnce(&Control) -> Result<T, Error>,
+    ) -> anyhow::Result<T> {
+        if checkpoint.n_resumed() > 0 {
+            let (path, count) = (checkpoint.path().display(), checkpoint.n_resumed());
+            terminal::notify([format!("going on after {count} trainings, from {path}")]);
         }
-        _ => terminal::notify(checkpoint.remove().err()),
+        let meter = Meter::new();
+        let show = |Progress { phase, done, best_rmse }| {
+            let best = best_rmse.map(|rmse| format!(", best validation RMSE {}", significant(rmse, 4)));
+            meter.show(Some(done), phase.to_owned() + &best.unwrap_or_default());
+        };
+        let result = work(&Control {
+            threads: self.searching.threads,
+            deadline: self.searching.time_limit.map(|limit| began + limit),
+            interrupt: Some(&INTERRUPT),
+            progress: Some(&show),
+            checkpoint: Some(&checkpoint),
+            executor: None,
+        });
+        drop(meter);
+        terminal::notify(checkpoint.failure());
+        match result {
+            Err(Error::Interrupted | Error::File { .. }) => {
+                terminal::notify([format!("the same command goes on from {}", checkpoint.path().display())]);
+            }
+            _ => terminal::notify(checkpoint.remove().err()),
+        }
+        result.map_err(|error| match error {
+            // A split knows no file names.
+            Error::Data(_) => anyhow::Error::new(error).context(self.table.display().to_string()),
+            _ => error.into(),
+        })
     }
-    result.map_err(|error| match error {
-        // A split knows no file names.
-        Error::Data(_) => anyhow::Error::new(error).context(table.display().to_string()),
-        _ => error.into(),
-    })
 }

@@ -7,20 +7,13 @@ use std::time::Duration;
 use anyhow::Context;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ofr_core::{Overrides, Preset, Settings};
+use ofr_core::{Control, Overrides, Preset, Settings};
 use ofr_data::{DateOrder, Decimal, ReadOptions, Roles, Separator};
 
 /// A mistake in the arguments that clap cannot see.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct WrongCall(pub String);
-
-impl std::fmt::Display for WrongCall {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for WrongCall {}
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading the table (seldom needed)")]
@@ -147,8 +140,8 @@ impl Searching {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (1e-3..=1e9).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds from 0.001 to 1000000000")
+    let limit = text.parse().ok().and_then(|seconds| Control::time_limit(seconds).ok());
+    limit.ok_or("give a number of seconds from 0.001 to 1000000000")
 }
 
 /// A file of settings, in whichever Unicode form an editor saved it.

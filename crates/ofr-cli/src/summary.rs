@@ -43,11 +43,12 @@ pub fn as_text(model: &Model) -> String {
     format!("A model of {target} from {rows} rows: {size}\n\n{inputs}\n\n{errors}\n\n{verdict}")
 }
 
-fn score_row(name: &str, Score { rmse, rmse_range, r2, r2_range, .. }: &Score) -> [String; 3] {
-    let [rmse, low, high] = [rmse, &rmse_range.0, &rmse_range.1].map(|&value| significant(value, 3));
-    let digits = if *r2 > 0.995 { 5 } else { 3 };
-    let r2 = format!("{r2:.digits$} ({:.digits$} to {:.digits$})", r2_range.0, r2_range.1);
-    [name.to_owned(), format!("{rmse} ({low} to {high})"), r2]
+fn score_row(name: &str, score: &Score) -> [String; 3] {
+    let ranged = |value, (low, high), spell: &dyn Fn(f64) -> String| {
+        format!("{} ({} to {})", spell(value), spell(low), spell(high))
+    };
+    let rmse = ranged(score.rmse, score.rmse_range, &|value| significant(value, 3));
+    [name.to_owned(), rmse, ranged(score.r2, score.r2_range, &|value| score.spell_r2(value))]
 }
 
 pub fn as_json(model: &Model) -> Value {

@@ -37,6 +37,8 @@ pub struct Evaluation {
     pub variant: Variant,
     /// One for each fold; `None` where every training diverged.
     pub folds: Vec<Option<FoldScore>>,
+    /// Whether the deadline cut some of its fits.
+    pub was_cut: bool,
 }
 
 /// The error on one fold's test rows.
@@ -93,12 +95,15 @@ pub fn evaluate(
             (1..).zip(lists).map(|(number, list)| given(table, number, list)).collect::<Result<_, _>>()?
         }
     };
-    let mut evaluations = [Variant::Raw, Variant::Standardized, Variant::Rescaled]
-        .map(|variant| Evaluation { variant, folds: Vec::new() });
+    let mut evaluations = [Variant::Raw, Variant::Standardized, Variant::Rescaled].map(|variant| Evaluation {
+        variant,
+        folds: Vec::new(),
+        was_cut: false,
+    });
     let (n_fits, mut n_done) = (splits.len() * evaluations.len(), 0);
     for split in &splits {
         let (train, test) = (table.select(&split.train), table.select(&split.test));
-        for Evaluation { variant, folds } in &mut evaluations {
+        for Evaluation { variant, folds, was_cut } in &mut evaluations {
             let report = |own: Progress| {
                 let done = (n_done as f64 + own.done) / n_fits as f64;
                 control.progress.inspect(|report| report(Progress { phase: variant.name(), done, ..own }));
@@ -109,7 +114,9 @@ pub fn evaluate(
             folds.push(match fit(Data::new(&train), &variant.settings(settings), &control) {
                 Err(Error::Network(ofr_nn::Error::Diverged)) => None,
                 fitted => {
-                    let predicted = fitted?.model.predict(test.inputs.view())?;
+                    let fitted = fitted?;
+                    *was_cut |= fitted.was_cut;
+                    let predicted = fitted.model.predict(test.inputs.view())?;
                     Some(FoldScore {
                         rmse: ofr_data::rmse(&test.target, &predicted),
                         r2: ofr_data::r2(&test.target, &predicted),

@@ -4,6 +4,7 @@ use ndarray::Array2;
 
 use crate::cell::Markers;
 use crate::convert::{Cells, Converted};
+use crate::dataset::unknown_notice;
 use crate::error::quoted;
 use crate::metrics::mean;
 use crate::{ColumnKind, ColumnReading, Dataset, Description, Error, InputColumn, Role, Roles, Schema, Table};
@@ -70,10 +71,15 @@ impl Table {
         Ok(self.join(schema.clone(), parts, &outcome))
     }
 
-    /// A model's inputs for every row. A missing value or an unknown category is NaN.
-    pub fn inputs_like(&self, schema: &Schema) -> Result<Array2<f64>, Error> {
+    /// A model's inputs for every row, where a missing value or an unknown category is NaN, and what the user should
+    /// know of them, one line each.
+    pub fn inputs_like(&self, schema: &Schema) -> Result<(Array2<f64>, Vec<String>), Error> {
         let (rows, markers) = (self.all_rows(), self.markers_for(schema));
-        Ok(matrix(&self.convert_like(schema, &self.locate(schema, false)?, &rows, &markers)?, rows.len()))
+        let columns = self.convert_like(schema, &self.locate(schema, false)?, &rows, &markers)?;
+        let notes = self.notes.iter().chain(columns.iter().flat_map(|column| &column.notes)).cloned();
+        let unknown =
+            schema.inputs.iter().zip(&columns).filter_map(|(input, own)| unknown_notice(&input.name, own.unknown));
+        Ok((matrix(&columns, rows.len()), notes.chain(unknown).collect()))
     }
 
     /// How [`Table::dataset`] reads each column. An empty `roles.target` stands for no target.

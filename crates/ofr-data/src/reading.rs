@@ -80,16 +80,3 @@ impl fmt::Display for Role {
         })
     }
 }
-
-impl fmt::Display for ColumnReading {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.name, self.role)?;
-        if let Some(kind) = &self.kind {
-            write!(f, "; {kind}")?;
-        }
-        if self.missing > 0 {
-            write!(f, "; {} missing", self.missing)?;
-        }
-        Ok(())
-    }
-}

@@ -75,11 +75,6 @@ impl RowStream {
         self.table.header.as_ref().unwrap_or(&self.table.names)
     }
 
-    /// For each input, the cells so far with a category that the schema does not have.
-    pub fn unknown_categories(&self) -> &[usize] {
-        &self.unknown
-    }
-
     /// What the user should know of the rows so far, one line each.
     pub fn notices(&self) -> Vec<String> {
         let unknown = self.schema.inputs.iter().zip(&self.unknown);

@@ -46,10 +46,13 @@ impl ColumnTransform {
 
 /// The mean and the population deviation. Equal values give exactly that value and 0.
 pub fn mean_and_deviation(values: &[f64]) -> (f64, f64) {
-    let Some(&first) = values.first() else { return (0.0, 0.0) };
-    let n_values = values.len() as f64;
-    let mean = first + values.iter().map(|value| value - first).sum::<f64>() / n_values;
-    (mean, (values.iter().map(|value| (value - mean) * (value - mean) / n_values).sum::<f64>()).sqrt())
+    let (mean, n_values) = (if values.is_empty() { 0.0 } else { crate::metrics::mean(values) }, values.len() as f64);
+    (mean, values.iter().fold(0.0, |sum, value| sum + (value - mean) * (value - mean) / n_values).sqrt())
+}
+
+/// The `values` that are not missing.
+pub fn known<'a>(values: impl IntoIterator<Item = &'a f64>) -> Vec<f64> {
+    values.into_iter().copied().filter(|value| !value.is_nan()).collect()
 }
 
 /// The lowest and the highest value that is not NaN.

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use ofr_core::{Checkpoint, Control, Data, Error, Executor, Overrides, Preset, Settings};
 use ofr_data::{Dataset, ReadOptions, Role, Roles};
@@ -76,7 +76,8 @@ pub fn fit(
 }
 
 fn run(tables: Tables, options: &Options, executor: Option<&dyn Executor>, watch: &Watch) -> Result<Fitted> {
-    let (settings, deadline) = (options.settings()?, options.deadline()?);
+    let settings = options.settings()?;
+    let deadline = options.time_limit.map(Control::time_limit).transpose()?.map(|limit| Instant::now() + limit);
     let (table, [validation, test]) = tables.read()?;
     let data = Data { table: &table, validation: validation.as_ref(), test: test.as_ref() };
     let checkpoint = options.checkpoint.as_ref().map(|path| Checkpoint::beside(path, data, &settings)).transpose()?;
@@ -94,9 +95,9 @@ fn run(tables: Tables, options: &Options, executor: Option<&dyn Executor>, watch
     for (name, further) in [("validation", &validation), ("test", &test)] {
         notices.extend(further.iter().flat_map(Dataset::notices).map(|notice| format!("{name}: {notice}")));
     }
-    notices.extend(fit.was_cut.then(|| "the time limit cut the work, so another run may give another model".into()));
+    notices.extend(fit.was_cut.then(|| Control::CUT_NOTICE.into()));
     if let Some(checkpoint) = checkpoint {
-        notices.extend(checkpoint.failure().map(|cause| format!("the checkpoint could not be kept up: {cause}")));
+        notices.extend(checkpoint.failure());
         notices.extend(checkpoint.remove().err().map(|error| error.to_string()));
     }
     let positions = (0..table.readings.len()).filter(|&at| table.readings[at].role == Role::Input).collect();
@@ -127,13 +128,5 @@ impl Options {
         let settings = settings.with(&Overrides { seed, population, generations, epochs, raw_inputs, max_parameters });
         settings.validate()?;
         Ok(settings)
-    }
-
-    fn deadline(&self) -> Result<Option<Instant>> {
-        let Some(seconds) = self.time_limit else { return Ok(None) };
-        if !(1e-3..=1e9).contains(&seconds) {
-            return Err(Error::Invalid(format!("`time_limit` must be from 0.001 to 1e9 seconds, not {seconds}")).into());
-        }
-        Ok(Some(Instant::now() + Duration::from_secs_f64(seconds)))
     }
 }

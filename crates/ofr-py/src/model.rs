@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use ndarray::{Array2, Axis};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1};
 use ofr_core::Error;
-use ofr_data::{ColumnData, Dataset, ReadOptions};
+use ofr_data::ReadOptions;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
@@ -67,24 +67,24 @@ impl Model {
     }
 
     fn predict<'py>(&self, py: Python<'py>, rows: Columns, threads: Option<NonZeroUsize>) -> Result<PerRow<'py, f64>> {
-        let rows = py.detach(|| self.read(rows))?;
-        let pool = (rows.n_rows() >= ROWS_FOR_THREADS).then(|| ofr_core::thread_pool(threads)).transpose()?;
+        let (rows, notices) = py.detach(|| self.read(rows))?;
+        let pool = (rows.nrows() >= ROWS_FOR_THREADS).then(|| ofr_core::thread_pool(threads)).transpose()?;
         let n_threads = pool.as_ref().map_or(1, |pool| pool.current_num_threads());
         let rows_at_once = n_threads * (WORK_AT_ONCE / self.0.n_parameters()).max(ROWS_FOR_THREADS);
-        let mut predictions = Vec::with_capacity(rows.n_rows());
-        for chunk in rows.inputs.axis_chunks_iter(Axis(0), rows_at_once) {
+        let mut predictions = Vec::with_capacity(rows.nrows());
+        for chunk in rows.axis_chunks_iter(Axis(0), rows_at_once) {
             py.check_signals()?;
             predictions.extend(py.detach(|| match &pool {
                 Some(pool) => self.0.predict_on(pool, chunk),
                 None => self.0.predict(chunk),
             })?);
         }
-        Ok((predictions.into_pyarray(py), rows.notices()))
+        Ok((predictions.into_pyarray(py), notices))
     }
 
     fn outside_range<'py>(&self, py: Python<'py>, rows: Columns) -> Result<PerRow<'py, bool>> {
-        let rows = py.detach(|| self.read(rows))?;
-        Ok((self.0.outside_range(rows.inputs.view())?.into_pyarray(py), rows.notices()))
+        let (rows, notices) = py.detach(|| self.read(rows))?;
+        Ok((self.0.outside_range(rows.view())?.into_pyarray(py), notices))
     }
 
     /// The lower and the upper bound around each prediction.
@@ -96,18 +96,7 @@ impl Model {
 }
 
 impl Model {
-    /// Read as a test table with a made-up target would be, which counts the unknown categories.
-    fn read(&self, mut columns: Columns) -> Result<Dataset> {
-        let schema = self.0.schema();
-        let n_rows = columns.0.first().map_or(0, |(_, cells)| match cells {
-            ColumnData::Numbers(cells) => cells.len(),
-            ColumnData::Text(cells) => cells.len(),
-        });
-        columns.0.retain(|(name, _)| name.trim() != schema.target);
-        // Not 0, which is sometimes named as the marker of a missing value.
-        columns.0.push((schema.target.clone(), ColumnData::Numbers(vec![std::f64::consts::PI; n_rows])));
-        let mut rows = columns.into_table(&ReadOptions::default())?.dataset_like(schema)?;
-        rows.readings.retain(|reading| reading.unknown > 0);
-        Ok(rows)
+    fn read(&self, columns: Columns) -> Result<(Array2<f64>, Vec<String>)> {
+        Ok(columns.into_table(&ReadOptions::default())?.inputs_like(self.0.schema())?)
     }
 }

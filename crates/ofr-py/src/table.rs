@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use crate::error::Result;
 
 /// From a list of pairs: a name, and an array of floats or a list of strings.
-pub struct Columns(pub Vec<(String, ColumnData)>);
+pub struct Columns(Vec<(String, ColumnData)>);
 
 #[derive(FromPyObject)]
 enum Cells<'py> {

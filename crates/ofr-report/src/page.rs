@@ -106,12 +106,10 @@ fn headlines(summary: &Summary) -> Vec<Headline> {
         detail: format!("95% range {}\u{a0}to\u{a0}{}", show(low), show(high)),
     };
     let rmse = |label, score: &Score| ranged(label, score.rmse, score.rmse_range, &in_units);
-    let decimals = if own.r2 > 0.995 { 5 } else { 3 };
-    let share = |value: f64| if value > -10.0 { format!("{value:.decimals$}") } else { significant(value, 3) };
     let own = [
         rmse("Held-out RMSE", own),
         plain("Mean absolute error", own.mae, "the average miss"),
-        ranged("Held-out R²", own.r2, own.r2_range, &share),
+        ranged("Held-out R²", own.r2, own.r2_range, &|value| own.spell_r2(value)),
     ];
     own.into_iter().chain(summary.baseline.as_ref().map(|score| rmse("RMSE without rescaling", score))).collect()
 }

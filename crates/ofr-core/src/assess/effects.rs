@@ -1,6 +1,6 @@
 //! How the prediction follows one input, on average over the others.
 
-use ofr_data::transform::mean_and_deviation;
+use ofr_data::transform::{known, mean_and_deviation};
 use ofr_data::{ColumnKind, Dataset};
 use rayon::prelude::*;
 
@@ -31,7 +31,7 @@ pub fn of_main_inputs(runner: &Runner, table: &Dataset, ensemble: &Ensemble, imp
             background.column_mut(column).fill(value);
             (value, mean_and_deviation(&ensemble.predict(background.view())).0)
         };
-        let values = rows.iter().map(|&row| table.inputs[[row, column]]).filter(|value| !value.is_nan()).collect();
+        let values = known(rows.iter().map(|&row| &table.inputs[[row, column]]));
         Effect { column, points: grid(values, &table.schema.inputs[column].kind).into_iter().map(point).collect() }
     };
     runner.pool.install(|| columns.into_par_iter().filter(|_| !runner.must_stop()).map(effect).collect())

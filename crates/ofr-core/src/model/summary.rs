@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Search;
+use crate::{Search, significant};
 
 /// The figures of a fit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,7 +13,7 @@ pub struct Summary {
     pub seed: u64,
     /// The table's rows with a target.
     pub rows: usize,
-    /// For each input, its multiplier; for an ensemble, the weighted geometric mean over the networks.
+    /// For each input, its multiplier; for an ensemble, the geometric mean over the networks.
     pub multipliers: Vec<f64>,
     /// For each input, how much the RMSE rises when its values are shuffled among the held-out rows.
     pub importance: Vec<f64>,
@@ -62,6 +62,14 @@ pub enum Verdict {
     Helped,
     /// The model is clearly worse than the baseline.
     Hurt,
+}
+
+impl Score {
+    /// [`Self::r2`] or an end of its range, with the digits that tell them apart.
+    pub fn spell_r2(&self, value: f64) -> String {
+        let decimals = if self.r2 > 0.995 { 5 } else { 3 };
+        if value > -10.0 { format!("{value:.decimals$}") } else { significant(value, 3) }
+    }
 }
 
 impl Summary {

@@ -68,9 +68,10 @@ impl Checkpoint {
         self.earlier.len()
     }
 
-    /// Why it stopped recording, if it did.
+    /// What to tell the user, if it stopped recording.
     pub fn failure(&self) -> Option<String> {
-        self.file.lock().expect("no holder panics").as_ref().err().map(io::Error::to_string)
+        let file = self.file.lock().expect("no holder panics");
+        file.as_ref().err().map(|cause| format!("the checkpoint could not be kept up: {cause}"))
     }
 
     /// Deletes it, once the result is safe.

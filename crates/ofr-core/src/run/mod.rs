@@ -7,11 +7,12 @@ use std::cmp::Reverse;
 use std::num::NonZeroUsize;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
 use crate::Error;
+use crate::settings::within;
 use crate::task::{Outcome, Problem, Task};
 
 pub use checkpoint::Checkpoint;
@@ -34,6 +35,16 @@ pub struct Control<'a> {
     pub checkpoint: Option<&'a Checkpoint>,
     /// Runs the trainings in place of the threads.
     pub executor: Option<&'a dyn Executor>,
+}
+
+impl Control<'_> {
+    /// What to tell the user of a result whose work the deadline has cut.
+    pub const CUT_NOTICE: &'static str = "the time limit cut the work, so another run may give another result";
+
+    /// A time limit of this many seconds.
+    pub fn time_limit(seconds: f64) -> Result<Duration, Error> {
+        within("time_limit", seconds, 1e-3, 1e9).map(|()| Duration::from_secs_f64(seconds))
+    }
 }
 
 /// How far a fit has come.

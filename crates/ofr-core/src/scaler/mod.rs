@@ -6,7 +6,7 @@ mod search;
 mod tests;
 
 use ndarray::{Array2, ArrayView2, Axis};
-use ofr_data::transform::mean_and_deviation;
+use ofr_data::transform::{known, mean_and_deviation};
 use ofr_data::{Dataset, Split, Splitter};
 
 use crate::Error;
@@ -114,8 +114,7 @@ impl Scaler {
     fn standard(rows: ArrayView2<f64>) -> Self {
         let mut scaler = Self { means: Vec::new(), deviations: Vec::new(), multipliers: Vec::new() };
         for column in rows.axis_iter(Axis(1)) {
-            let known: Vec<f64> = column.iter().copied().filter(|value| !value.is_nan()).collect();
-            let (mean, deviation) = mean_and_deviation(&known);
+            let (mean, deviation) = mean_and_deviation(&known(column));
             let (deviation, multiplier) = if deviation > 0.0 { (deviation, 1.0) } else { (1.0, 0.0) };
             scaler.means.push(mean);
             scaler.deviations.push(deviation);

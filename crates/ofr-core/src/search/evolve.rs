@@ -5,6 +5,7 @@ use ofr_ga::Ga;
 use super::genome::Genome;
 use super::race::{Race, median_kept_at};
 use super::{Milestone, Span, surrogate};
+use crate::order::smallest_first;
 use crate::seed::derive;
 use crate::task::Runner;
 use crate::{Error, Settings};
@@ -63,7 +64,7 @@ fn guided(race: &Race, genome: &Genome, generation: usize) -> Vec<Vec<f64>> {
     }
     // Every single change that beat the plain recipe, the best of them last where two touch one gene.
     let (fitness, mut combined) = (race.fitness(), race.candidates[0].genes.clone());
-    for at in ranking(&fitness).into_iter().rev().filter(|&at| fitness[at] < fitness[0]) {
+    for at in smallest_first(&fitness).into_iter().rev().filter(|&at| fitness[at] < fitness[0]) {
         combined
             .iter_mut()
             .zip(&race.candidates[at].genes)
@@ -71,12 +72,6 @@ fn guided(race: &Race, genome: &Genome, generation: usize) -> Vec<Vec<f64>> {
             .for_each(|(to, own)| *to = *own);
     }
     vec![follow(&combined, 1.0), follow(&combined, 0.5), combined]
-}
-
-fn ranking(fitness: &[f64]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..fitness.len()).collect();
-    order.sort_by(|&a, &b| fitness[a].total_cmp(&fitness[b]));
-    order
 }
 
 /// The genes of a generation, none of which repeats an earlier blueprint.
@@ -105,7 +100,7 @@ impl Entrants<'_> {
         let offers: Vec<_> = offers.filter(|genes| self.is_new(genes)).collect();
         let place = |genes: &Vec<f64>| self.genome.coordinates(genes);
         let known: Vec<_> =
-            ranking(&self.race.fitness()).into_iter().map(|at| place(&self.race.candidates[at].genes)).collect();
+            smallest_first(&self.race.fitness()).into_iter().map(|at| place(&self.race.candidates[at].genes)).collect();
         // Twice as many, since some offers are copies of each other.
         let promising = surrogate::most_promising(&known, &offers.iter().map(place).collect::<Vec<_>>(), 2 * size);
         self.fill(size, promising.into_iter().map(|at| offers[at].clone()));

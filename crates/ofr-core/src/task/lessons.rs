@@ -1,7 +1,7 @@
 //! The rows on which a small network imitates an ensemble.
 
 use ndarray::Array2;
-use ofr_data::transform::mean_and_deviation;
+use ofr_data::transform::{known, mean_and_deviation};
 use rand::RngExt;
 
 use super::{PROBE_ROWS, Problem};
@@ -16,8 +16,7 @@ pub fn inputs(problem: &Problem, rows: &[usize], multipliers: &[f64], at_most: u
     let real = problem.inputs();
     let probes = problem.inputs_of(&thin(rows, PROBE_ROWS, 0));
     let weight = |(values, multiplier): (ndarray::ArrayView1<f64>, &f64)| {
-        let (_, deviation) =
-            mean_and_deviation(&values.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>());
+        let (_, deviation) = mean_and_deviation(&known(values));
         if deviation.is_normal() { multiplier / deviation } else { 0.0 }
     };
     let weights: Vec<f64> = probes.columns().into_iter().zip(multipliers).map(weight).collect();

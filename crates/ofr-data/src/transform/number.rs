@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{extremes, mean_and_deviation};
+use super::{extremes, known, mean_and_deviation};
 
 /// Quantiles come from at most this many values, evenly spaced through the rows.
 const QUANTILE_SAMPLE: usize = 20_000;
@@ -57,7 +57,7 @@ impl NumberTransform {
 
     /// Fits to `values`, where NaN is missing.
     pub fn fit(values: &[f64], style: NumberStyle) -> Self {
-        let known: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+        let known = known(values);
         let (low, high) = if known.is_empty() { (0.0, 0.0) } else { extremes(known.iter().copied()) };
         let mut sorted = Vec::new();
         if style.scaling == Scaling::Robust || style.n_ramps > 0 {

@@ -14,14 +14,14 @@ fn constants_counters_and_identifiers_are_no_inputs() {
     use Role::*;
     assert_eq!(roles, [RowCounter, RowCounter, Identifier, Constant, Empty, Input, Input, Target]);
     assert_eq!(found.notices().len(), 5);
-    let moved = table(&text.replace("14.62", "99")).inputs_like(&found.schema).unwrap();
+    let moved = table(&text.replace("14.62", "99")).inputs_like(&found.schema).unwrap().0;
     assert_eq!(moved, found.inputs);
 }
 
 #[test]
 fn later_tables_match_by_name() {
     let schema = dataset("a,b,c,y\n1,2,3,4\n5,6,7,8\n").schema;
-    assert_eq!(shown(&table("C ,extra,a,b\n3,x,1,2\n").inputs_like(&schema).unwrap()), "[[1.0, 2.0, 3.0]]");
+    assert_eq!(shown(&table("C ,extra,a,b\n3,x,1,2\n").inputs_like(&schema).unwrap().0), "[[1.0, 2.0, 3.0]]");
     assert_refused(table("a,c\n1,3\n").inputs_like(&schema), &["missing column \"b\""]);
     assert_refused(table("a,b,c\n1,2,3\n").dataset_like(&schema), &["missing column \"y\""]);
     assert_refused(table("a,b,c,b\n1,2,3,4\n").inputs_like(&schema), &["both called \"b\""]);
@@ -42,6 +42,8 @@ fn unknown_categories_are_missing_and_counted() {
     let found = table("c,y\nA,1\n A ,1\nb,1\nC,1\n,1\n").dataset_like(&schema).unwrap();
     assert_eq!(shown(&found.inputs), "[[0.0], [0.0], [1.0], [NaN], [NaN]]");
     assert_eq!((found.readings[0].unknown, found.readings[0].missing), (1, 1));
+    let (_, notices) = table("c\nA\nC\n").inputs_like(&schema).unwrap();
+    assert_eq!(notices, ["unknown categories in column \"c\", taken as missing: 1"]);
 }
 
 #[test]
@@ -75,7 +77,7 @@ fn a_numeric_marker_matches_any_spelling_and_is_remembered() {
     let options = ReadOptions { missing: vec!["-200".into()], ..Default::default() };
     let found = read_with("a;y\n-200,0;1\n2,5;-200\n3;2\n4;3\n", &options).unwrap();
     assert_eq!((shown(&found.inputs).as_str(), &found.source_rows[..]), ("[[NaN], [3.0], [4.0]]", &[0, 2, 3][..]));
-    assert_eq!(shown(&table("a\n-200.00\n").inputs_like(&found.schema).unwrap()), "[[NaN]]");
+    assert_eq!(shown(&table("a\n-200.00\n").inputs_like(&found.schema).unwrap().0), "[[NaN]]");
 }
 
 #[test]

@@ -57,6 +57,7 @@ fn later_chunks_keep_the_dialect_and_count_rows_on() {
     let first = stream.next().unwrap().unwrap();
     let second = stream.next().unwrap().unwrap();
     assert_eq!((second.inputs[[0, 0]], second.lines[0]), (1.25, first.n_rows() + 2));
-    assert_eq!(stream.unknown_categories(), [0, first.n_rows() + second.n_rows() - 1]);
+    let n_unknown = first.n_rows() + second.n_rows() - 1;
+    assert!(stream.notices().last().unwrap().ends_with(&format!("taken as missing: {n_unknown}")));
     assert_refused(stream.next().unwrap(), &["row 140002 (line 140003)"]);
 }

@@ -3,7 +3,7 @@
 //! The factors are the steps of a Gram-Schmidt process over the columns. With no more columns than factors they hold
 //! the correlation matrix exactly, and so see relations among many columns, such as shares that add up to 100.
 
-use ofr_data::transform::mean_and_deviation;
+use ofr_data::transform::{known, mean_and_deviation};
 use serde::{Deserialize, Serialize};
 
 const MAX_FACTORS: usize = 24;
@@ -126,7 +126,7 @@ impl Column {
 
 /// A missing value counts as the mean.
 fn standardized(values: &[f64]) -> Option<(Column, Vec<f64>)> {
-    let (mean, _) = mean_and_deviation(&values.iter().copied().filter(|value| !value.is_nan()).collect::<Vec<_>>());
+    let (mean, _) = mean_and_deviation(&known(values));
     let filled: Vec<f64> = values.iter().map(|&value| if value.is_nan() { mean } else { value }).collect();
     let (_, deviation) = mean_and_deviation(&filled);
     let column = Column { mean, deviation, loadings: Vec::new(), residual: 1.0 };

@@ -5,6 +5,7 @@ mod spans;
 mod ties;
 
 use ndarray::{ArrayView2, Axis};
+use ofr_data::transform::known;
 use ofr_data::{ColumnKind, Dataset};
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +58,7 @@ impl Support {
         let ranked = crate::largest_first(importance);
         let (mut spans, mut weights, mut binned) = (vec![Vec::new(); n_inputs], vec![0.0; n_inputs], Vec::new());
         for (rank, input) in ranked.into_iter().enumerate() {
-            let mut sorted: Vec<_> = sample[input].iter().copied().filter(|value| !value.is_nan()).collect();
+            let mut sorted = known(&sample[input]);
             sorted.sort_unstable_by(f64::total_cmp);
             spans[input] = spans::of(&sorted, is_category(input));
             weights[input] = 1.0 / (1.0 + rank.min(TIED_INPUTS) as f64);
