@@ -1,46 +1,66 @@
-"""What Python adds to a fit, and what a second Dask worker gains. Run it on a quiet machine.
+"""Prints what Python adds to a fit and to a prediction, and what a second Dask worker gains.
 
-It needs a release build of the ofr package with its dask extra, pandas, and a release build of the command.
-The table's target is its last column.
+    python python_speed.py TABLE.csv OFR
+
+It needs a release build of the ofr package with its dask extra, pandas and ONNX Runtime. `OFR` is a release build of
+the command, and the table's target is its last column.
 """
 
-import argparse
 import json
 import subprocess
+import sys
 import tempfile
-import time
+import timeit
+from functools import partial
 from pathlib import Path
 
+import onnxruntime
 import pandas as pd
 from distributed import Client, LocalCluster
 
 from ofr import OFRRegressor
 
-
-def timed(function, *arguments, **keywords):
-    began = time.perf_counter()
-    function(*arguments, **keywords)
-    return time.perf_counter() - began
+MANY_ROWS, ROWS_PER_BATCH = 1_000_000, 1024
 
 
-def against_the_command(arguments, X, y):
+def least_seconds(work, tries=1):
+    return min(timeit.repeat(work, number=1, repeat=tries))
+
+
+def fitting(table, binary, X, y, saved):
     """The fastest of alternating runs. Both sides end with the same saved model."""
-    with tempfile.TemporaryDirectory() as folder:
-        ours, theirs = Path(folder, "python.ofr"), Path(folder, "command.ofr")
-        call = [arguments.binary, "fit", arguments.table, "--target", y.name, "--preset", arguments.preset]
-        python, command = [], []
-        for _ in range(arguments.repeats):
-            command.append(json.loads(subprocess.check_output([*call, "--out", theirs, "--json"]))["seconds"])
-            python.append(timed(lambda: OFRRegressor(arguments.preset, verbose=False).fit(X, y).save(ours)))
-        if ours.read_bytes() != theirs.read_bytes():
-            raise SystemExit("the two models differ; build the package and the command from the same commit")
-    print(f"command {min(command):.2f} s, Python {min(python):.2f} s: {min(python) / min(command) - 1:+.1%}")
+    theirs = saved.with_name("command.ofr")
+    call = [binary, "fit", table, "--target", y.name, "--out", theirs, "--json"]
+    python, command = [], []
+    for _ in range(2):
+        command.append(json.loads(subprocess.check_output(call))["seconds"])
+        python.append(least_seconds(lambda: OFRRegressor(verbose=False).fit(X, y).save(saved)))
+    if saved.read_bytes() != theirs.read_bytes():
+        raise SystemExit("the two models differ; build the package and the command from the same commit")
+    yield "a default fit", f"{min(python):.2f} s", f"the command: {min(command):.2f} s"
 
 
-def on_workers(arguments, X, y):
-    model = OFRRegressor("thesis-3", generations=arguments.generations, n_jobs=1, verbose=False)
-    local = timed(model.fit, X, y)
-    print(f"{model.n_evaluations_} trainings on one thread without Dask: {local:.1f} s")
+def predicting(X, saved):
+    model, exported = OFRRegressor.load(saved), saved.with_suffix(".onnx")
+    model.export(exported)
+    session = onnxruntime.InferenceSession(exported, providers=["CPUExecutionProvider"])
+
+    def in_onnx_runtime(frame):
+        rows = frame.to_numpy(float)
+        for start in range(0, len(rows), ROWS_PER_BATCH):
+            session.run(["prediction"], {"inputs": rows[start : start + ROWS_PER_BATCH]})
+
+    for name, frame, tries, unit, scale in [
+        ("one row", X[:1], 500, "µs", 1e6),
+        ("a million rows", X.sample(MANY_ROWS, replace=True, random_state=0), 2, "ms", 1e3),
+    ]:
+        own, peer = (scale * least_seconds(partial(way, frame), tries) for way in [model.predict, in_onnx_runtime])
+        yield f"`predict` of {name} in a data frame", f"{own:.0f} {unit}", f"ONNX Runtime: {peer:.0f} {unit}"
+
+
+def on_workers(X, y):
+    model = OFRRegressor("thesis-3", generations=4, n_jobs=1, verbose=False)
+    local = least_seconds(partial(model.fit, X, y))
     loopback = {
         "host": "127.0.0.1",
         "dashboard_address": None,
@@ -51,24 +71,22 @@ def on_workers(arguments, X, y):
         with LocalCluster(n_workers=n_workers, threads_per_worker=1, **loopback) as cluster, Client(cluster) as client:
             # Workers import the package in their first fit.
             OFRRegressor("thesis-3", generations=0, epochs=1, verbose=False).fit(X, y, client=client)
-            seconds.append(timed(model.fit, X, y, client=client))
-    print(f"one worker {seconds[0]:.1f} s, two workers {seconds[1]:.1f} s: {seconds[0] / seconds[1]:.2f}x")
+            seconds.append(least_seconds(partial(model.fit, X, y, client=client)))
+    one, two = seconds
+    work = f"{model.n_evaluations_} trainings of `thesis-3` on one Dask worker"
+    yield work, f"{one:.1f} s", f"one thread without Dask: {local:.1f} s"
+    yield "the same on two workers", f"{two:.1f} s", f"{one / two:.2f} times as fast as one"
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", type=Path)
-    parser.add_argument("--binary", default="target/release/ofr", help="the ofr command")
-    parser.add_argument("--preset", default="default", help="of the comparison with the command")
-    parser.add_argument("--repeats", type=int, default=3, help="of the comparison with the command; 0 skips it")
-    parser.add_argument("--generations", type=int, default=4, help="of the thesis-3 search")
-    arguments = parser.parse_args()
-
-    X = pd.read_csv(arguments.table)
+    table, binary = sys.argv[1:]
+    X = pd.read_csv(table)
     y = X.pop(X.columns[-1])
-    if arguments.repeats:
-        against_the_command(arguments, X, y)
-    on_workers(arguments, X, y)
+    print(f"| on `{table}` | time | compared with |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        saved = Path(folder, "python.ofr")
+        for row in [*fitting(table, binary, X, y, saved), *predicting(X, saved), *on_workers(X, y)]:
+            print(f"| {' | '.join(row)} |")
 
 
 if __name__ == "__main__":

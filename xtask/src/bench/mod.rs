@@ -59,8 +59,8 @@ impl Bench {
             commands::one_by_one(&bench)?;
         }
         if is_wanted(Part::Python) {
-            let python = shell::python_with("bench-python", &[".[dask]", "pandas"])?;
-            let arguments = ["xtask/peers/python_speed.py", "datasets/grinding.csv", "--binary"];
+            let python = shell::python_with("bench-python", &[".[dask]", "pandas", "onnxruntime"])?;
+            let arguments = ["xtask/peers/python_speed.py", "datasets/grinding.csv"];
             shell::run(Command::new(python).current_dir(shell::root()).args(arguments).arg(&bench.binary))?;
         }
         Ok(())
