@@ -32,6 +32,14 @@ def test_every_memory_layout_gives_the_same_predictions(table):
     assert np.array_equal(model.predict(np.tile(X, (10, 1))), np.tile(expected, 10))
 
 
+def test_a_frame_of_numbers_keeps_its_gaps(table):
+    model = small().fit(*table)
+    plain = pd.DataFrame({"a": [0.5, np.nan], "b": [np.nan, 1], "c": [0, 1]})
+    expected = model.predict(plain.assign(note="text"))
+    for frame in [plain, plain.convert_dtypes()]:
+        assert np.array_equal(model.predict(frame), expected)
+
+
 def test_a_messy_frame_gives_the_commands_file_and_figures(messy_table, command, command_line_bytes, bytes_of):
     X, y = messy_table
     with pytest.warns(OFRWarning, match='"id" is left out'):

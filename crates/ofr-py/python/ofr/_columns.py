@@ -45,6 +45,9 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
 
 
 def columns_of(table: Table, names: Sequence[str]) -> Columns:
+    # In one piece where possible: taking a series out of a frame costs more than predicting a row.
+    if isinstance(table, nw.DataFrame) and all(dtype in (nw.Float64, nw.Int64) for dtype in table.schema.dtypes()):
+        table = floats(table.to_numpy())
     cells = map(cells_of, table.iter_columns()) if isinstance(table, nw.DataFrame) else map(_of_array, table.T)
     return list(zip(names, cells, strict=True))
 
