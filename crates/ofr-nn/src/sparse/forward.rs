@@ -8,7 +8,7 @@ use crate::matrix::{LANES, Matrix};
 use crate::product::tile_capacity;
 
 /// Rows that share a list. More would load each weight less often, but multiply more zeros.
-const BAND: usize = 4;
+const BAND: usize = 2;
 
 /// For each band of rows, the inputs that are not 0 throughout it.
 #[derive(Default)]
@@ -39,7 +39,7 @@ impl Lists {
                         }
                     )*};
                 }
-                panels_of_width!(4 3 2 1);
+                panels_of_width!(4 2 1);
             },
         );
     }
