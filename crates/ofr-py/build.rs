@@ -5,7 +5,7 @@ use std::error::Error;
 fn main() -> Result<(), Box<dyn Error>> {
     pyo3_build_config::add_extension_module_link_args();
     let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-    for folder in ["../ofr-core/src", "../ofr-data/src", "../ofr-nn/src"] {
+    for folder in ["../ofr-core/src", "../ofr-data/src", "../ofr-model/src", "../ofr-nn/src"] {
         println!("cargo::rerun-if-changed={folder}");
         for path in glob::glob(&format!("{folder}/**/*.rs"))? {
             // By lines, so that a checkout's line endings do not count.

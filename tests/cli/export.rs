@@ -111,7 +111,7 @@ fn c_reproduces_an_ensemble_and_documents_its_columns() {
 #[test]
 fn c_reproduces_every_transform() {
     let folder = Folder::new();
-    folder.write("m.ofr", include_bytes!("../../crates/ofr-core/tests/fixtures/every-transform.ofr"));
+    folder.write("m.ofr", include_bytes!("../../crates/ofr-model/tests/fixtures/every-transform.ofr"));
     folder.write("new.csv", csv("feed,clock,heat,tool,lot,y", strained(table(1.7e9))));
     assert_c_reproduces(&folder);
 }
@@ -125,7 +125,7 @@ fn c_reproduces_the_thesis_networks() {
 #[test]
 fn an_export_never_replaces_its_model_and_needs_a_real_one() {
     let folder = Folder::with_t();
-    folder.write("m.ofr", include_bytes!("../../crates/ofr-core/tests/fixtures/version-1.ofr"));
+    folder.write("m.ofr", include_bytes!("../../crates/ofr-model/tests/fixtures/version-1.ofr"));
     folder.refuses("export m.ofr --format c --out ./m.ofr", &["choose another name"]);
     folder.refuses("export m.ofr --format onnx --out absent/m.onnx", &["folder does not exist"]);
     folder.refuses("export t.csv --format onnx --out m.onnx", &["t.csv", "no model"]);

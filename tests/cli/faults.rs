@@ -74,7 +74,7 @@ fn a_damaged_or_newer_model_is_refused() {
     folder.ofr(QUICK);
     let model = folder.read("m.ofr");
     for (bytes, word) in
-        [(model[..model.len() / 2].to_owned(), "damaged"), (model.replacen(" 1 ", " 2 ", 1), "upgrade")]
+        [(model[..model.len() / 2].to_owned(), "damaged"), (model.replacen(" 2 ", " 3 ", 1), "upgrade")]
     {
         folder.write("m.ofr", bytes);
         folder.refuses("predict m.ofr t.csv --out p.csv", &["m.ofr", word]);

@@ -12,7 +12,7 @@ fn the_page_leads_with_the_verdict_and_the_held_out_error() {
     let (lead, charts) = page.split_once("<svg").unwrap();
     let first_figure = lead.split_once("<dd class=\"value\">").unwrap().1;
     assert!(lead.contains(fit["verdict_text"].as_str().unwrap()));
-    assert!(first_figure.starts_with(&ofr_core::significant(number(&fit["held_out"]["rmse"]), 3)));
+    assert!(first_figure.starts_with(&ofr_data::significant(number(&fit["held_out"]["rmse"]), 3)));
 
     assert_eq!(charts.split_once("</svg>").unwrap().0.matches("<circle").count(), 30, "one for each held-out row");
     assert_eq!(page.matches("<svg").count(), 2 + 2 + 3 + 1, "errors, inputs, effects and convergence");

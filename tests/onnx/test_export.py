@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 TOLERANCE = 1e-4
-FIXTURES = Path(__file__).parents[2] / "crates/ofr-core/tests/fixtures"
+FIXTURES = Path(__file__).parents[2] / "crates/ofr-model/tests/fixtures"
 NAMES = ["feed */ µm", 'clock "s" ??/', "温度\\", "tool /*", "lot", "constant"]
 TOOLS = ["*/ new", "worn ??/", "ölig\\"]
 QUICK = ["--preset", "quick"]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, ensure};
-use ofr_core::significant;
+use ofr_data::significant;
 use rayon::prelude::*;
 use serde::Deserialize;
 

@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use anyhow::Context;
 use clap::Args;
-use ofr_core::{Checkpoint, Control, Data, Evaluation, Folds, significant};
+use ofr_core::{Checkpoint, Control, Data, Evaluation, Folds};
+use ofr_data::significant;
 use serde_json::{Value, json};
 
 use crate::job::Job;

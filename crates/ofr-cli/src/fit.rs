@@ -44,9 +44,9 @@ impl Fit {
         let inputs =
             [Some(&self.job.table), self.validation.as_ref(), self.test.as_ref(), self.job.searching.config.as_ref()];
         let inputs: Vec<&Path> = inputs.into_iter().flatten().map(PathBuf::as_path).collect();
-        ofr_core::check_output(&out, &inputs)?;
+        ofr_data::check_output(&out, &inputs)?;
         if let Some(report) = &self.report {
-            ofr_core::check_output(report, &[&inputs[..], &[&out]].concat())?;
+            ofr_data::check_output(report, &[&inputs[..], &[&out]].concat())?;
         }
 
         let (table, options) = (self.job.read_table()?, self.job.reading.options());
@@ -58,7 +58,7 @@ impl Fit {
             let fit = ofr_core::fit(data, &settings, control)?;
             fit.model.save(&out)?;
             if let Some(report) = &self.report {
-                ofr_core::save(report, ofr_report::page(&fit, &table, &this_command()).as_bytes())?;
+                ofr_data::save(report, ofr_report::page(&fit, &table, &this_command()).as_bytes())?;
             }
             Ok(fit)
         })?;

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use ofr_core::{Model, significant};
-use ofr_data::{ColumnReading, Description, Table};
+use ofr_core::Model;
+use ofr_data::significant;
+use ofr_data::{ColumnReading, Description, Table, TargetReading};
 use serde_json::json;
 
 use crate::options::{Columns, Reading};
@@ -38,17 +39,25 @@ impl Inspect {
                 summary::as_text(&model)
             });
         }
-        let roles = self.columns.roles(self.target.as_deref().unwrap_or_default());
+        let roles = self.columns.roles(self.target.as_slice());
         let description = Table::read(&self.file, &self.reading.options())?.describe(&roles)?;
         terminal::notify(&description.notes);
-        terminal::print(if self.json { format!("{:#}", json!(description)) } else { as_text(&description) })
+        terminal::print(if self.json { format!("{:#}", as_json(&description)) } else { as_text(&description) })
     }
+}
+
+fn as_json(description: &Description) -> serde_json::Value {
+    let (mut json, first) = (json!(description), description.targets.first());
+    json["target"] = json!(first.map(|first| &first.target));
+    json["target_mean"] = json!(first.map(|first| first.target_mean));
+    json
 }
 
 fn as_text(description: &Description) -> String {
     let mut heading = format!("{} rows", description.rows);
-    if let Some((target, mean)) = description.target.as_ref().zip(description.target_mean) {
-        heading += &format!(" with a value of {}, whose mean is {}", terminal::printable(target), significant(mean, 6));
+    if let Some(TargetReading { target, target_mean: mean, .. }) = description.targets.first() {
+        heading +=
+            &format!(" with a value of {}, whose mean is {}", terminal::printable(target), significant(*mean, 6));
     }
     if description.rows_without_target > 0 {
         heading += &format!("; {} more rows have none", description.rows_without_target);

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use ofr_core::{Checkpoint, Control, Error, Progress, significant};
+use ofr_core::{Checkpoint, Control, Error, Progress};
+use ofr_data::significant;
 use ofr_data::{Dataset, Table};
 
 use crate::options::{Columns, Reading, Searching};
@@ -27,7 +28,8 @@ pub struct Job {
 
 impl Job {
     pub fn read_table(&self) -> anyhow::Result<Dataset> {
-        let table = Table::read(&self.table, &self.reading.options())?.dataset(&self.columns.roles(&self.target))?;
+        let table = Table::read(&self.table, &self.reading.options())?
+            .dataset(&self.columns.roles(std::slice::from_ref(&self.target)))?;
         terminal::notify(table.notices());
         Ok(table)
     }
@@ -59,7 +61,7 @@ impl Job {
         drop(meter);
         terminal::notify(checkpoint.failure());
         match result {
-            Err(Error::Interrupted | Error::File { .. }) => {
+            Err(Error::Interrupted | Error::File(_) | Error::Model(ofr_model::Error::File(_))) => {
                 terminal::notify([format!("the same command goes on from {}", checkpoint.path().display())]);
             }
             _ => terminal::notify(checkpoint.remove().err()),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Context;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use ofr_core::{Control, Overrides, Preset, Settings};
+use ofr_core::{Control, Order, Overrides, Preset, Settings};
 use ofr_data::{DateOrder, Decimal, ReadOptions, Roles, Separator};
 
 /// A mistake in the arguments that clap cannot see.
@@ -61,6 +61,9 @@ impl Reading {
 #[derive(Args)]
 #[command(next_help_heading = "Columns")]
 pub struct Columns {
+    /// The only columns that may be inputs
+    #[arg(long, value_name = "COL")]
+    inputs: Vec<String>,
     /// A column to leave out
     #[arg(long, value_name = "COL")]
     ignore: Vec<String>,
@@ -73,9 +76,10 @@ pub struct Columns {
 }
 
 impl Columns {
-    pub fn roles(&self, target: &str) -> Roles {
+    pub fn roles(&self, targets: &[String]) -> Roles {
         Roles {
-            target: target.to_owned(),
+            targets: targets.to_vec(),
+            inputs: self.inputs.clone(),
             ignore: self.ignore.clone(),
             group: self.group.clone(),
             time: self.time.clone(),
@@ -93,6 +97,12 @@ pub struct Searching {
     /// Settings that replace the preset's, such as (generations: 3, recipe: (rate: 0.1))
     #[arg(long, value_name = "FILE.ron")]
     pub config: Option<PathBuf>,
+    /// The rows are a log, so measure the error on later ones [default: told from the rows]
+    #[arg(long, conflicts_with = "unordered")]
+    ordered: bool,
+    /// The order of the rows means nothing, so measure the error on random ones
+    #[arg(long, conflicts_with = "time")]
+    unordered: bool,
     /// The seed of every split, draw and training [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -128,6 +138,7 @@ impl Searching {
         }
         let settings = settings.with(&Overrides {
             seed: self.seed,
+            order: self.ordered.then_some(Order::Ordered).or(self.unordered.then_some(Order::Unordered)),
             population: self.population.map(NonZeroUsize::get),
             generations: self.generations,
             epochs: self.epochs.map(NonZeroUsize::get),

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use ofr_core::Model;
 use ofr_data::{Chunk, ResultWriter, RowStream, Value};
+use ofr_model::Estimate;
 
 use crate::options::Reading;
 use crate::terminal;
@@ -34,8 +35,9 @@ pub struct Predict {
 impl Predict {
     pub fn run(self) -> anyhow::Result<()> {
         let model = Model::load(&self.model)?;
-        let interval = self.interval.map(|level| model.interval(level)).transpose()?;
-        let names = &["prediction", "outside_range", "lower", "upper"][..if interval.is_some() { 4 } else { 2 }];
+        let level = self.interval;
+        level.map(|level| model.check_level(level)).transpose()?;
+        let names = &["prediction", "outside_range", "lower", "upper"][..if level.is_some() { 4 } else { 2 }];
         let pool = ofr_core::thread_pool(self.threads)?;
         terminal::write_results(self.out.as_deref(), &[&self.model, &self.table], |out| {
             let mut stream = RowStream::open(&self.table, &self.reading.options(), model.schema())?;
@@ -43,8 +45,9 @@ impl Predict {
             let mut next = stream.next().transpose()?.map(Ok);
             let (mut writer, mut n_outside) = (ResultWriter::new(out, stream.header(), names)?, 0);
             let mut write = |Predicted { chunk, predictions, are_outside }| {
-                for (row, (prediction, is_outside)) in predictions.into_iter().zip(are_outside).enumerate() {
-                    let (lower, upper) = interval.map_or((prediction, prediction), |bounds| bounds.around(prediction));
+                for (row, (Estimate { prediction, lower, upper }, is_outside)) in
+                    predictions.into_iter().zip(are_outside).enumerate()
+                {
                     let [prediction, lower, upper] = [prediction, lower, upper].map(Value::Number);
                     let values = [prediction, Value::Flag(is_outside), lower, upper];
                     writer.write_row(&chunk, row, &values[..names.len()])?;
@@ -58,7 +61,7 @@ impl Predict {
                 terminal::check_interrupt()?;
                 let (current, before) = (next.take(), finished.take());
                 pool.in_place_scope(|scope| {
-                    scope.spawn(|_| finished = current.map(|chunk| Predicted::new(&model, &pool, chunk?)));
+                    scope.spawn(|_| finished = current.map(|chunk| Predicted::new(&model, &pool, chunk?, level)));
                     before.map(|predicted| write(predicted?)).transpose()?;
                     next = stream.next();
                     anyhow::Ok(())
@@ -74,14 +77,20 @@ impl Predict {
 
 struct Predicted {
     chunk: Chunk,
-    predictions: Vec<f64>,
+    predictions: Vec<Estimate>,
     are_outside: Vec<bool>,
 }
 
 impl Predicted {
-    fn new(model: &Model, pool: &rayon::ThreadPool, chunk: Chunk) -> anyhow::Result<Self> {
+    fn new(model: &Model, pool: &rayon::ThreadPool, chunk: Chunk, level: Option<f64>) -> anyhow::Result<Self> {
         let rows = chunk.inputs.view();
-        Ok(Self { predictions: model.predict_on(pool, rows)?, are_outside: model.outside_range(rows)?, chunk })
+        let predictions = ofr_core::on_threads(pool, rows, |rows| match level {
+            Some(level) => model.estimate(rows, level),
+            None => {
+                Ok(model.predict(rows)?.into_iter().map(|p| Estimate { prediction: p, lower: p, upper: p }).collect())
+            }
+        })?;
+        Ok(Self { predictions, are_outside: model.outside_range(rows)?, chunk })
     }
 }
 

@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{ArgGroup, Args};
-use ofr_core::{Choice, Constraint, Goal, Interval, Model, Request, Suggestions, significant};
+use ofr_core::Model;
+use ofr_data::significant;
 use ofr_data::{ColumnKind, InputColumn, Schema};
+use ofr_decide::{Choice, Constraint, Goal, Request, Suggestions};
 use serde_json::{Map, Value, json};
 
 use crate::options::WrongCall;
@@ -59,8 +61,8 @@ impl Suggest {
         let goal = self.reach.map_or(if self.minimize { Goal::Minimize } else { Goal::Maximize }, Goal::Reach);
         let request =
             Request { goal, constraints: constraints.collect::<Result<_, _>>()?, count: self.count, seed: self.seed };
-        let mut found = model.suggest(&request)?;
-        let interval = model.interval(self.interval);
+        let mut found = ofr_decide::suggest(&model, &request)?;
+        let interval = model.check_level(self.interval).map(|()| &model);
         let interval = interval.inspect_err(|why| found.notes.push(format!("no interval is shown: {why}"))).ok();
         terminal::notify(found.notes.iter().map(|note| terminal::printable(note)));
         terminal::print(if self.json {
@@ -70,7 +72,14 @@ impl Suggest {
         })
     }
 
-    fn as_json(&self, schema: &Schema, found: &Suggestions, interval: Option<Interval>) -> Value {
+    fn bounds(&self, model: &Model, row: &[f64]) -> (f64, f64) {
+        let estimate = model
+            .estimate(ndarray::aview1(row).insert_axis(ndarray::Axis(0)), self.interval)
+            .expect("the level was checked")[0];
+        (estimate.lower, estimate.upper)
+    }
+
+    fn as_json(&self, schema: &Schema, found: &Suggestions, interval: Option<&Model>) -> Value {
         let cell = |(input, &value): (&InputColumn, &f64)| {
             (
                 input.name.clone(),
@@ -78,12 +87,12 @@ impl Suggest {
             )
         };
         let choice = |Choice { inputs, prediction }: &Choice| {
-            let (lower, upper) = interval.map(|interval| interval.around(*prediction)).unzip();
+            let (lower, upper) = interval.map(|model| self.bounds(model, inputs)).unzip();
             let inputs: Map<_, _> = schema.inputs.iter().zip(inputs).map(cell).collect();
             json!({"inputs": inputs, "prediction": prediction, "lower": lower, "upper": upper})
         };
         json!({
-            "target": schema.target,
+            "target": schema.targets[0],
             "level": interval.map(|_| self.interval),
             "reached": found.reached,
             "choices": found.choices.iter().map(choice).collect::<Vec<_>>(),
@@ -92,16 +101,16 @@ impl Suggest {
     }
 
     /// A column for each choice: the results, the free inputs, then the fixed ones.
-    fn as_text(&self, schema: &Schema, request: &Request, choices: &[Choice], interval: Option<Interval>) -> String {
+    fn as_text(&self, schema: &Schema, request: &Request, choices: &[Choice], interval: Option<&Model>) -> String {
         let line = |name: String, cell: &dyn Fn(&Choice) -> String| -> Vec<String> {
             [name].into_iter().chain(choices.iter().map(cell)).collect()
         };
         let header = [String::new()].into_iter().chain((1..=choices.len()).map(|number| format!("choice {number}")));
-        let predicted = line(format!("predicted {}", schema.target), &|choice| significant(choice.prediction, 4));
+        let predicted = line(format!("predicted {}", schema.targets[0]), &|choice| significant(choice.prediction, 4));
         let mut lines = vec![header.collect(), predicted];
         if let Some(interval) = interval {
             lines.push(line(format!("{}% interval", (100.0 * self.interval) as f32), &|choice| {
-                let (lower, upper) = interval.around(choice.prediction);
+                let (lower, upper) = self.bounds(interval, &choice.inputs);
                 format!("{} to {}", significant(lower, 4), significant(upper, 4))
             }));
         }

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use ofr_core::{Fit, Model, Score, significant};
+use ofr_core::{Fit, Model};
+use ofr_data::significant;
+use ofr_model::Score;
 use serde_json::{Map, Value, json};
 
 use crate::terminal::{columns, printable};
@@ -12,12 +14,12 @@ const MOST_INPUTS: usize = 40;
 
 pub fn as_text(model: &Model) -> String {
     let (schema, summary) = (model.schema(), model.summary());
-    let order = ofr_core::largest_first(&summary.importance);
+    let order = summary.inputs_by_importance();
     let input = |&at: &usize| {
         [
             schema.inputs[at].name.clone(),
             significant(summary.multipliers[at], 3),
-            significant(summary.importance[at], 3),
+            summary.importance[at].map_or("unknown".to_owned(), |rise| significant(rise, 3)),
         ]
     };
     let header = ["input", "multiplier", "importance (RMSE added when shuffled)"].map(String::from);
@@ -34,7 +36,7 @@ pub fn as_text(model: &Model) -> String {
             columns([header, score_row("this model", own)].into_iter().chain(baseline))
         }
     };
-    let (target, rows, verdict) = (printable(&schema.target), summary.rows, summary.verdict_text());
+    let (target, rows, verdict) = (printable(&schema.targets[0]), summary.rows, summary.verdict_text());
     let networks = match model.n_networks() {
         1 => "1 network".to_owned(),
         count => format!("{count} networks"),
@@ -53,19 +55,19 @@ fn score_row(name: &str, score: &Score) -> [String; 3] {
 
 pub fn as_json(model: &Model) -> Value {
     let (schema, summary) = (model.schema(), model.summary());
-    let by_input = |values: &[f64]| -> Map<_, _> {
-        schema.inputs.iter().zip(values).map(|(input, &value)| (input.name.clone(), value.into())).collect()
+    let by_input = |values: Vec<Option<f64>>| -> Map<_, _> {
+        schema.inputs.iter().zip(values).map(|(input, value)| (input.name.clone(), value.into())).collect()
     };
-    let input = |(input, range): (&ofr_data::InputColumn, &ofr_core::ColumnRange)| json!({"name": input.name, "kind": input.kind, "low": range.low, "high": range.high});
+    let input = |(input, range): (&ofr_data::InputColumn, &ofr_model::ColumnRange)| json!({"name": input.name, "kind": input.kind, "low": range.low, "high": range.high});
     json!({
-        "target": schema.target,
+        "target": schema.targets[0],
         "rows": summary.rows,
         "seed": summary.seed,
         "networks": model.n_networks(),
         "parameters": model.n_parameters(),
         "inputs": schema.inputs.iter().zip(model.ranges()).map(input).collect::<Vec<_>>(),
-        "multipliers": by_input(&summary.multipliers),
-        "importance": by_input(&summary.importance),
+        "multipliers": by_input(summary.multipliers.iter().copied().map(Some).collect()),
+        "importance": by_input(summary.importance.clone()),
         "validation": {"rmse": summary.validation_rmse},
         "held_out": summary.held_out,
         "baseline": summary.baseline,
@@ -79,7 +81,7 @@ pub fn fit_as_json(fit: &Fit, saved_at: &Path, seconds: f64) -> Value {
     json["model"] = saved_at.to_string_lossy().into();
     json["evaluations"] = fit.evaluations.into();
     json["epochs_trained"] = (fit.epochs_trained.round() as u64).into();
-    json["history"] = json!(fit.diagnostics.history);
+    json["history"] = json!(fit.diagnostics[0].history);
     json["seconds"] = seconds.into();
     json
 }

@@ -50,8 +50,8 @@ pub fn write_results(
     write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let Some(path) = out.filter(|&path| path != "-") else { return write(&mut io::stdout().lock()) };
-    ofr_core::check_output(path, inputs)?;
-    ofr_core::write_atomically(path, write).map_err(|error| match error.is::<io::Error>() {
+    ofr_data::check_output(path, inputs)?;
+    ofr_data::write_atomically(path, write).map_err(|error| match error.is::<io::Error>() {
         true => error.context(format!("cannot write {}", path.display())),
         false => error,
     })

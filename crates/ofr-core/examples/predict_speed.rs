@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use ndarray::{Array2, Axis};
-use ofr_core::{Model, thread_pool};
+use ofr_core::{Model, on_threads, thread_pool};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let singles = || rows.axis_chunks_iter(Axis(0), 1).take(SINGLE_ROWS);
     let single = least_seconds(20, || singles().try_for_each(|row| model.predict(row).map(black_box).map(drop)))?;
-    let whole = least_seconds(2, || model.predict_on(&pool, rows.view()))?;
+    let whole = least_seconds(2, || on_threads(&pool, rows.view(), |rows| model.predict(rows)))?;
     let figures = serde_json::json!({
         "rows_per_second": (ROWS as f64 / whole).round(),
         "microseconds_per_row": 1e6 * single / SINGLE_ROWS as f64,

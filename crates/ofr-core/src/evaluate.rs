@@ -118,8 +118,8 @@ pub fn evaluate(
                     *was_cut |= fitted.was_cut;
                     let predicted = fitted.model.predict(test.inputs.view())?;
                     Some(FoldScore {
-                        rmse: ofr_data::rmse(&test.target, &predicted),
-                        r2: ofr_data::r2(&test.target, &predicted),
+                        rmse: ofr_data::rmse(test.target(), &predicted),
+                        r2: ofr_data::r2(test.target(), &predicted),
                     })
                 }
             });

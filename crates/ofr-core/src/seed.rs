@@ -9,14 +9,17 @@ pub fn derive(seed: u64, purpose: &str, position: usize) -> u64 {
     xxh3_64_with_seed(&[purpose.as_bytes(), &(position as u64).to_le_bytes()].concat(), seed)
 }
 
+/// The generator of draw number `position` for `purpose`.
 pub fn rng(seed: u64, purpose: &str, position: usize) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(derive(seed, purpose, position))
 }
 
-/// At most `at_most` of `items`, evenly spaced. Successive values of `shift` take different ones.
-pub fn thin<T: Copy>(items: &[T], at_most: usize, shift: usize) -> Vec<T> {
+/// A random sample of at most `at_most` of `items`, in their order. Evenly spaced ones could fall in step with the rows.
+pub fn sample<T: Copy>(items: &[T], at_most: usize, seed: u64) -> Vec<T> {
     if items.len() <= at_most {
         return items.to_vec();
     }
-    (0..at_most).map(|index| items[(index * items.len() / at_most + shift) % items.len()]).collect()
+    let mut places = rand::seq::index::sample(&mut rng(seed, "sample", 0), items.len(), at_most).into_vec();
+    places.sort_unstable();
+    places.into_iter().map(|place| items[place]).collect()
 }

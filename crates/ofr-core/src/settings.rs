@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use ofr_data::transform::Scaling;
+use ofr_model::Search;
 use ofr_nn::{Length, Recipe};
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,8 @@ pub struct Settings {
     pub search: Search,
     /// The seed of every split, draw and training.
     pub seed: u64,
+    /// Whether the table is a log.
+    pub order: Order,
     /// How numeric columns are centred and scaled before their multipliers apply.
     pub scaling: Scaling,
     /// Whether multipliers are searched. If not, each stays at 1.
@@ -45,13 +48,15 @@ pub struct Settings {
     pub recipe: Recipe,
 }
 
-/// The two searches.
+/// Whether a table is a log, whose neighbouring rows depend on each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Search {
-    /// Multipliers and recipe are scored out of fold, and an ensemble of the best learns from all rows.
-    Ensemble,
-    /// Multipliers alone are scored by one training each, and the winning network is the model.
-    Thesis,
+pub enum Order {
+    /// The rows themselves tell.
+    Detect,
+    /// It is one, so the model is judged on later rows.
+    Ordered,
+    /// It is none, so the model is judged on random rows.
+    Unordered,
 }
 
 /// Named settings.
@@ -77,6 +82,8 @@ pub enum Preset {
 pub struct Overrides {
     /// Replaces [`Settings::seed`].
     pub seed: Option<u64>,
+    /// Replaces [`Settings::order`].
+    pub order: Option<Order>,
     /// Replaces [`Settings::population`], and scales [`Settings::children`] with it.
     pub population: Option<usize>,
     /// Replaces [`Settings::generations`].
@@ -135,6 +142,7 @@ impl Settings {
             self.population = population;
         }
         self.seed = overrides.seed.unwrap_or(self.seed);
+        self.order = overrides.order.unwrap_or(self.order);
         self.generations = overrides.generations.unwrap_or(self.generations);
         self.recipe.length = overrides.epochs.map_or(self.recipe.length, Length::Epochs);
         self.scaling = if overrides.raw_inputs { Scaling::Raw } else { self.scaling };

@@ -7,7 +7,10 @@ use crate::convert::{Cells, Converted};
 use crate::dataset::unknown_notice;
 use crate::error::quoted;
 use crate::metrics::mean;
-use crate::{ColumnKind, ColumnReading, Dataset, Description, Error, InputColumn, Role, Roles, Schema, Table};
+use crate::transform::known;
+use crate::{
+    ColumnKind, ColumnReading, Dataset, Description, Error, InputColumn, Role, Roles, Schema, Table, TargetReading,
+};
 
 const CURE_FOR_AN_INPUT: &str = "; --category reads the column as labels, and --ignore leaves it out";
 
@@ -20,10 +23,10 @@ struct Parts<'a> {
     notes: Vec<String>,
 }
 
-/// The rows that have a target, and its values there.
+/// The rows that have any target, and each target's values there.
 struct Outcome {
     rows: Vec<usize>,
-    values: Vec<f64>,
+    values: Vec<Vec<f64>>,
     notes: Vec<String>,
 }
 
@@ -31,9 +34,12 @@ impl Table {
     /// The rows that have a target, with every column that a model can learn from as an input.
     pub fn dataset(&self, roles: &Roles) -> Result<Dataset, Error> {
         let markers = Markers::new(&self.options.missing);
-        let target = self.find(&roles.target)?;
-        let assigned = self.assign(roles, Some(target))?;
-        let outcome = self.outcome(target, &markers)?;
+        let targets = self.find_all(&roles.targets)?;
+        let assigned = self.assign(roles, &targets)?;
+        let outcome = self.outcome(&targets, &markers)?;
+        if let Some(empty) = outcome.values.iter().position(|values| values.iter().all(|value| value.is_nan())) {
+            return Err(self.no_target(&targets[empty..=empty]));
+        }
         let parts = self.parts(&assigned, &outcome.rows, &markers)?;
         let inputs = parts.readings.iter().filter(|reading| reading.role == Role::Input);
         let inputs: Vec<_> = inputs
@@ -49,8 +55,8 @@ impl Table {
             )));
         }
         let headerless_width = self.header.is_none().then_some(self.columns.len());
-        let schema =
-            Schema { inputs, target: self.names[target].clone(), missing: markers.spellings(), headerless_width };
+        let targets = targets.iter().map(|&target| self.names[target].clone()).collect();
+        let schema = Schema { inputs, targets, missing: markers.spellings(), headerless_width };
         Ok(self.join(schema, parts, &outcome))
     }
 
@@ -58,11 +64,14 @@ impl Table {
     pub fn dataset_like(&self, schema: &Schema) -> Result<Dataset, Error> {
         let markers = self.markers_for(schema);
         let located = self.locate(schema, true)?;
-        let target = located[schema.inputs.len()];
-        let outcome = self.outcome(target, &markers)?;
+        let targets = &located[schema.inputs.len()..];
+        let outcome = self.outcome(targets, &markers)?;
         let mut parts = self.no_parts();
         parts.inputs = self.convert_like(schema, &located, &outcome.rows, &markers)?;
-        parts.readings[target] = self.reading(target, Role::Target, Some(ColumnKind::Number), &Converted::default());
+        for &target in targets {
+            parts.readings[target] =
+                self.reading(target, Role::Target, Some(ColumnKind::Number), &Converted::default());
+        }
         for ((input, &index), converted) in schema.inputs.iter().zip(&located).zip(&parts.inputs) {
             self.cells(index, &outcome.rows, &markers).check_magnitude(&converted.values)?;
             parts.readings[index] = self.reading(index, Role::Input, Some(input.kind.clone()), converted);
@@ -82,21 +91,24 @@ impl Table {
         Ok((matrix(&columns, rows.len()), notes.chain(unknown).collect()))
     }
 
-    /// How [`Table::dataset`] reads each column. An empty `roles.target` stands for no target.
+    /// How [`Table::dataset`] reads each column. It needs no target.
     pub fn describe(&self, roles: &Roles) -> Result<Description, Error> {
         let markers = Markers::new(&self.options.missing);
-        let target = (!roles.target.is_empty()).then(|| self.find(&roles.target)).transpose()?;
-        let assigned = self.assign(roles, target)?;
-        let outcome = match target {
-            Some(target) => self.outcome(target, &markers)?,
-            None => Outcome { rows: self.all_rows(), values: Vec::new(), notes: Vec::new() },
+        let targets = self.find_all(&roles.targets)?;
+        let assigned = self.assign(roles, &targets)?;
+        let outcome = match &targets[..] {
+            [] => Outcome { rows: self.all_rows(), values: Vec::new(), notes: Vec::new() },
+            targets => self.outcome(targets, &markers)?,
+        };
+        let target = |(&index, values): (&usize, &Vec<f64>)| {
+            let values = known(values);
+            TargetReading { target: self.names[index].clone(), rows: values.len(), target_mean: mean(&values) }
         };
         let parts = self.parts(&assigned, &outcome.rows, &markers)?;
         Ok(Description {
             rows: outcome.rows.len(),
             rows_without_target: self.n_rows() - outcome.rows.len(),
-            target: target.map(|target| self.names[target].clone()),
-            target_mean: target.map(|_| mean(&outcome.values)),
+            targets: targets.iter().zip(&outcome.values).map(target).collect(),
             columns: parts.readings,
             notes: [parts.notes, outcome.notes].concat(),
         })
@@ -130,42 +142,62 @@ impl Table {
     }
 
     /// The roles that the user gave, by column. One column may both group and order the rows.
-    fn assign(&self, roles: &Roles, target: Option<usize>) -> Result<Vec<(usize, Role)>, Error> {
-        let mut assigned: Vec<_> = target.map(|target| (target, Role::Target)).into_iter().collect();
-        for (names, role, option) in [
-            (roles.group.as_slice(), Role::Group, "--group"),
-            (roles.time.as_slice(), Role::Time, "--time"),
-            (roles.ignore.as_slice(), Role::Ignored, "--ignore"),
+    fn assign(&self, roles: &Roles, targets: &[usize]) -> Result<Vec<(usize, Role)>, Error> {
+        let mut assigned: Vec<_> = targets.iter().map(|&target| (target, Role::Target)).collect();
+        let inputs = self.find_all(&roles.inputs)?;
+        for (columns, role, option) in [
+            (Vec::from_iter(roles.group.as_ref().map(|name| self.find(name)).transpose()?), Role::Group, "--group"),
+            (Vec::from_iter(roles.time.as_ref().map(|name| self.find(name)).transpose()?), Role::Time, "--time"),
+            (self.find_all(&roles.ignore)?, Role::Ignored, "--ignore"),
+            (inputs.clone(), Role::Input, "--inputs"),
         ] {
-            for name in names {
-                let index = self.find(name)?;
-                if Some(index) == target {
-                    return Err(self.error(format!("column {} is given to both --target and {option}", quoted(name))));
+            for index in columns {
+                let name = quoted(&self.names[index]);
+                if targets.contains(&index) {
+                    return Err(self.error(format!("column {name} is given to both --target and {option}")));
                 }
-                assigned.push((index, role));
+                if role != Role::Input && inputs.contains(&index) {
+                    return Err(self.error(format!("column {name} is given to both --inputs and {option}")));
+                }
+                assigned.extend((role != Role::Input).then_some((index, role)));
             }
+        }
+        if !inputs.is_empty() {
+            assigned.extend(
+                (0..self.names.len()).filter(|index| !inputs.contains(index)).map(|index| (index, Role::Ignored)),
+            );
         }
         Ok(assigned)
     }
 
-    fn outcome(&self, index: usize, markers: &Markers) -> Result<Outcome, Error> {
+    fn outcome(&self, targets: &[usize], markers: &Markers) -> Result<Outcome, Error> {
         if self.n_rows() == 0 {
             return Err(self.error("it has a header but no rows"));
         }
-        let mut rows = self.all_rows();
-        let mut cells = Cells { is_target: true, ..self.cells(index, &rows, markers) };
-        if cells.value_kind() != Some(ColumnKind::Number) {
-            cells.other_cure = "; the target must be a column of numbers";
+        let mut outcome = Outcome { rows: self.all_rows(), values: Vec::new(), notes: Vec::new() };
+        for &index in targets {
+            let mut cells = Cells { is_target: true, ..self.cells(index, &outcome.rows, markers) };
+            if cells.value_kind() != Some(ColumnKind::Number) {
+                cells.other_cure = "; the target must be a column of numbers";
+            }
+            let converted = cells.convert(&ColumnKind::Number)?;
+            cells.check_magnitude(&converted.values)?;
+            outcome.notes.extend(converted.notes);
+            outcome.values.push(converted.values.into_owned());
         }
-        let converted = cells.convert(&ColumnKind::Number)?;
-        cells.check_magnitude(&converted.values)?;
-        let (notes, mut values) = (converted.notes, converted.values.into_owned());
-        rows.retain(|&row| !values[row].is_nan());
-        values.retain(|value| !value.is_nan());
-        if rows.is_empty() {
-            return Err(self.error(format!("no row has a value in the target column {}", quoted(&self.names[index]))));
+        outcome.rows.retain(|&row| outcome.values.iter().any(|values| !values[row].is_nan()));
+        if outcome.rows.is_empty() {
+            return Err(self.no_target(targets));
         }
-        Ok(Outcome { rows, values, notes })
+        for values in &mut outcome.values {
+            *values = outcome.rows.iter().map(|&row| values[row]).collect();
+        }
+        Ok(outcome)
+    }
+
+    fn no_target(&self, targets: &[usize]) -> Error {
+        let names: Vec<_> = targets.iter().map(|&index| quoted(&self.names[index])).collect();
+        self.error(format!("no row has a value in the target column {}", names.join(" or ")))
     }
 
     fn no_parts<'a>(&self) -> Parts<'a> {
@@ -180,7 +212,7 @@ impl Table {
         rows: &'a [usize],
         markers: &'a Markers,
     ) -> Result<Parts<'a>, Error> {
-        let categories = self.options.categories.iter().map(|name| self.find(name)).collect::<Result<Vec<_>, _>>()?;
+        let categories = self.find_all(&self.options.categories)?;
         let mut parts = self.no_parts();
         // In reverse, so that a column with two roles is reported with the first.
         for &(index, role) in assigned.iter().rev() {
@@ -230,15 +262,22 @@ impl Table {
     }
 
     fn join(&self, schema: Schema, parts: Parts, outcome: &Outcome) -> Dataset {
+        let mut readings = parts.readings;
+        for (name, values) in schema.targets.iter().zip(&outcome.values) {
+            if let Some(reading) = readings.iter_mut().find(|reading| reading.name == *name) {
+                reading.missing = values.iter().filter(|value| value.is_nan()).count();
+            }
+        }
         Dataset {
             schema,
             inputs: matrix(&parts.inputs, outcome.rows.len()),
-            target: outcome.values.clone(),
+            targets: outcome.values.clone(),
             groups: parts.groups,
             times: parts.times,
             rows_without_target: self.n_rows() - outcome.rows.len(),
             source_rows: outcome.rows.clone(),
-            readings: parts.readings,
+            lines: outcome.rows.iter().map(|&row| self.lines[row]).collect(),
+            readings,
             notes: [parts.notes, outcome.notes.clone()].concat(),
         }
     }

@@ -1,25 +1,29 @@
 //! A table as numbers, ready to learn from.
 
+use std::borrow::Cow;
+
 use ndarray::{Array2, Axis};
 
 use crate::error::quoted;
 use crate::{ColumnKind, ColumnReading, Error, InputColumn, Role, Schema, limits::MAX_MAGNITUDE};
 
-/// The rows of a table that have a target, as numbers.
+/// The rows of a table that have at least one of its targets, as numbers.
 #[derive(Clone, Debug)]
 pub struct Dataset {
     /// What the columns of `inputs` are.
     pub schema: Schema,
     /// Rows by `schema.inputs`, in standard layout. A missing value or unknown category is NaN.
     pub inputs: Array2<f64>,
-    /// The outcome of each row, always finite.
-    pub target: Vec<f64>,
+    /// For each of `schema.targets`, each row's value. It is NaN only where a row has another target.
+    pub targets: Vec<Vec<f64>>,
     /// Each row's group, if a group column is named.
     pub groups: Option<Vec<u32>>,
     /// Each row's time, always finite, if a time column is named.
     pub times: Option<Vec<f64>>,
     /// Each row's position among the table's data rows, from 0.
     pub source_rows: Vec<usize>,
+    /// Each row's line in a text file, or its row in a sheet or in memory, from 1.
+    pub lines: Vec<usize>,
     /// How every column of the table was read.
     pub readings: Vec<ColumnReading>,
     /// The rows left out for lack of a target.
@@ -57,12 +61,13 @@ impl Dataset {
         let columns = readings.iter().map(|r| InputColumn { name: r.name.clone(), kind: ColumnKind::Number }).collect();
         readings.push(reading("y".to_owned(), 0, Role::Target));
         Ok(Self {
-            schema: Schema { inputs: columns, target: "y".to_owned(), ..Schema::default() },
+            schema: Schema { inputs: columns, targets: vec!["y".to_owned()], ..Schema::default() },
             inputs,
             rows_without_target: target.len() - kept.len(),
-            target: pick(&target, &kept),
+            targets: vec![pick(&target, &kept)],
             groups: None,
             times: None,
+            lines: kept.iter().map(|row| row + 1).collect(),
             source_rows: kept,
             readings,
             notes: Vec::new(),
@@ -71,7 +76,25 @@ impl Dataset {
 
     /// The number of rows.
     pub fn n_rows(&self) -> usize {
-        self.target.len()
+        self.inputs.nrows()
+    }
+
+    /// The values of its only target, or of the first of several.
+    pub fn target(&self) -> &[f64] {
+        &self.targets[0]
+    }
+
+    /// The rows that have target number `target`, with that one alone.
+    pub fn response(&self, target: usize) -> Cow<'_, Self> {
+        if self.targets.len() == 1 {
+            return Cow::Borrowed(self);
+        }
+        let rows: Vec<usize> = (0..self.n_rows()).filter(|&row| !self.targets[target][row].is_nan()).collect();
+        let mut response = self.select(&rows);
+        response.targets = vec![response.targets.swap_remove(target)];
+        response.schema.targets = vec![self.schema.targets[target].clone()];
+        response.rows_without_target += self.n_rows() - rows.len();
+        Cow::Owned(response)
     }
 
     /// These rows, in this order. The readings still describe the whole table.
@@ -82,10 +105,11 @@ impl Dataset {
         Self {
             schema: self.schema.clone(),
             inputs: select_rows(&self.inputs, rows),
-            target: pick(&self.target, rows),
+            targets: self.targets.iter().map(|values| pick(values, rows)).collect(),
             groups: self.groups.as_ref().map(|groups| pick(groups, rows)),
             times: self.times.as_ref().map(|times| pick(times, rows)),
             source_rows: pick(&self.source_rows, rows),
+            lines: pick(&self.lines, rows),
             readings: self.readings.clone(),
             rows_without_target: self.rows_without_target,
             notes: self.notes.clone(),
@@ -96,8 +120,8 @@ impl Dataset {
     pub fn notices(&self) -> Vec<String> {
         let mut notices = self.notes.clone();
         if self.rows_without_target > 0 {
-            let target = quoted(&self.schema.target);
-            notices.push(format!("rows left out for lack of a value in {target}: {}", self.rows_without_target));
+            let targets = self.schema.targets.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(" or ");
+            notices.push(format!("rows left out for lack of a value in {targets}: {}", self.rows_without_target));
         }
         for reading in &self.readings {
             let name = quoted(&reading.name);
@@ -105,7 +129,7 @@ impl Dataset {
                 Role::Empty | Role::Constant | Role::RowCounter | Role::Identifier => {
                     notices.push(format!("column {name} is {}", reading.role));
                 }
-                Role::Input if reading.missing > 0 => {
+                Role::Input | Role::Target if reading.missing > 0 => {
                     notices.push(format!("missing values in column {name}: {}", reading.missing));
                 }
                 _ => {}

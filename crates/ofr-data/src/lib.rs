@@ -11,7 +11,7 @@
 //! std::fs::write(&file, "Feed;Tool;Ra\n0,1;new;1,5\n0,2;worn;2,25\n0,3;new;n/a\n0,4;new;3\n")?;
 //!
 //! let dataset = Table::read(file.path(), &ReadOptions::default())?.dataset(&Roles::target("ra"))?;
-//! assert_eq!(dataset.target, [1.5, 2.25, 3.0]);
+//! assert_eq!(dataset.target(), [1.5, 2.25, 3.0]);
 //! assert_eq!(dataset.inputs.row(1).to_vec(), [0.2, 1.0]);
 //!
 //! let folds = Splitter::new(&dataset).folds(&[0, 1, 2], 3, 0)?;
@@ -19,36 +19,56 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Much of what gives a cell its meaning serves the readers alone.
+#![cfg_attr(not(feature = "read"), allow(dead_code))]
+
+#[cfg(feature = "read")]
 mod assemble;
 mod cell;
+#[cfg(feature = "read")]
 mod column;
+#[cfg(feature = "read")]
 mod convert;
 mod dataset;
 mod error;
+#[cfg(feature = "read")]
 mod infer;
+#[cfg(feature = "read")]
 mod layout;
 pub mod limits;
 mod metrics;
 mod names;
 mod options;
+mod output;
 mod reading;
+#[cfg(feature = "read")]
 mod rows;
 mod schema;
+#[cfg(feature = "read")]
 mod source;
 mod split;
+#[cfg(feature = "read")]
 mod stream;
+#[cfg(feature = "read")]
 mod table;
+mod text;
 pub mod transform;
 mod typed;
+#[cfg(feature = "read")]
 mod writer;
 
 pub use dataset::Dataset;
 pub use error::Error;
 pub use metrics::{mae, r2, rmse};
 pub use options::{DateOrder, Decimal, ReadOptions, Roles, Separator};
-pub use reading::{ColumnReading, Description, Role};
+pub use output::{FileError, check_output, is_stream, save, write_atomically};
+pub use reading::{ColumnReading, Description, Role, TargetReading};
 pub use schema::{ColumnKind, InputColumn, Schema};
 pub use split::{Split, Splitter};
+#[cfg(feature = "read")]
 pub use stream::{Chunk, RowStream};
+#[cfg(feature = "read")]
 pub use table::{ColumnData, Table};
+pub use text::significant;
+#[cfg(feature = "read")]
 pub use writer::{ResultWriter, Value};

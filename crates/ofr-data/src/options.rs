@@ -23,11 +23,14 @@ pub struct ReadOptions {
     pub header: Option<bool>,
 }
 
-/// The columns that are no inputs. Each is a name, whatever its case, or a 1-based number.
+/// What the columns are for. Each is a name, whatever its case, or a 1-based number. In a list, an entry that names no
+/// column may name several with commas.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Roles {
-    /// `--target`: the outcome.
-    pub target: String,
+    /// The outcomes.
+    pub targets: Vec<String>,
+    /// The only columns that may be inputs. If there are none, all may.
+    pub inputs: Vec<String>,
     /// `--ignore`: columns to leave out.
     pub ignore: Vec<String>,
     /// `--group`: rows that agree in this column stay on one side of every split.
@@ -39,7 +42,7 @@ pub struct Roles {
 impl Roles {
     /// Predict `target` from all other columns.
     pub fn target(target: impl Into<String>) -> Self {
-        Self { target: target.into(), ..Self::default() }
+        Self { targets: vec![target.into()], ..Self::default() }
     }
 }
 

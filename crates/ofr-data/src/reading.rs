@@ -13,14 +13,23 @@ pub struct Description {
     pub rows: usize,
     /// The rows left out for lack of a target.
     pub rows_without_target: usize,
-    /// The target's name.
-    pub target: Option<String>,
-    /// The target's mean.
-    pub target_mean: Option<f64>,
+    /// The targets.
+    pub targets: Vec<TargetReading>,
     /// Every column of the table.
     pub columns: Vec<ColumnReading>,
     /// What was skipped or assumed in reading the file.
     pub notes: Vec<String>,
+}
+
+/// What a table holds of one target.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TargetReading {
+    /// Its name.
+    pub target: String,
+    /// The rows that have it.
+    pub rows: usize,
+    /// Its mean.
+    pub target_mean: f64,
 }
 
 /// How one column was read, and what became of it.
@@ -44,7 +53,7 @@ pub struct ColumnReading {
 pub enum Role {
     /// An input of the model.
     Input,
-    /// The outcome.
+    /// An outcome.
     Target,
     /// It keeps rows together in splits.
     Group,

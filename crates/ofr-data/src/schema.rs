@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 pub struct Schema {
     /// The inputs, in the table's order.
     pub inputs: Vec<InputColumn>,
-    /// The name of the outcome.
-    pub target: String,
+    /// The names of the outcomes, in the order in which the user gave them.
+    pub targets: Vec<String>,
     /// The user's own markers of a missing value, sorted.
     pub missing: Vec<String>,
     /// The number of columns of a training table without a header, by which later tables are matched.

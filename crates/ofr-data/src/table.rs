@@ -149,6 +149,21 @@ impl Table {
         Ok(index)
     }
 
+    /// The columns that the user means, each once. An entry that is no column's name may list several with commas.
+    pub(crate) fn find_all(&self, entries: &[String]) -> Result<Vec<usize>, Error> {
+        let mut found = Vec::new();
+        for entry in entries {
+            let is_one = !entry.contains(',') || self.names.iter().any(|name| key(name) == key(entry));
+            for name in if is_one { vec![&entry[..]] } else { entry.split(',').collect() } {
+                let index = self.find(name)?;
+                if !found.contains(&index) {
+                    found.push(index);
+                }
+            }
+        }
+        Ok(found)
+    }
+
     /// Refuses a name that stands twice in the header, unless its twin is wanted too.
     fn check_unique(&self, index: usize, wanted: &[&String]) -> Result<(), Error> {
         let name = &self.names[index];
@@ -171,16 +186,20 @@ impl Table {
         self.error(self.notes.iter().fold(problem + advice, |text, note| format!("{text} ({note})")))
     }
 
-    /// The columns of a model's inputs, followed by that of its target if asked for.
-    pub(crate) fn locate(&self, schema: &Schema, with_target: bool) -> Result<Vec<usize>, Error> {
-        let wanted: Vec<_> =
-            schema.inputs.iter().map(|input| &input.name).chain(with_target.then_some(&schema.target)).collect();
+    /// The columns of a model's inputs, followed by those of its targets if asked for.
+    pub(crate) fn locate(&self, schema: &Schema, with_targets: bool) -> Result<Vec<usize>, Error> {
+        let wanted: Vec<_> = schema
+            .inputs
+            .iter()
+            .map(|input| &input.name)
+            .chain(schema.targets.iter().filter(|_| with_targets))
+            .collect();
         let names = match (schema.headerless_width, &self.header) {
             (Some(width), None) => self.names_by_position(schema, width)?,
             _ => self.names.clone(),
         };
         let keys: Vec<_> = names.iter().map(|name| key(name)).collect();
-        let is_known = |name: &String| wanted.contains(&name) || *name == schema.target;
+        let is_known = |name: &String| wanted.contains(&name) || schema.targets.contains(name);
         let (mut found, mut absent) = (Vec::new(), Vec::new());
         for &name in &wanted {
             // `d` must not take the column of `D` when the model knows both.
@@ -199,11 +218,11 @@ impl Table {
         Ok(found)
     }
 
-    /// A file without a header has the training file's columns, all but the target, or just the inputs.
+    /// A file without a header has the training file's columns, all but the targets, or just the inputs.
     fn names_by_position(&self, schema: &Schema, width: usize) -> Result<Vec<String>, Error> {
         match self.columns.len() {
             found if found == width => Ok(self.names.clone()),
-            found if found + 1 == width => Ok((0..width).map(names::positional).filter(|name| *name != schema.target).collect()),
+            found if found + schema.targets.len() == width => Ok((0..width).map(names::positional).filter(|name| !schema.targets.contains(name)).collect()),
             found if found == schema.inputs.len() => Ok(schema.inputs.iter().map(|input| input.name.clone()).collect()),
             found => Err(self.error(format!(
                 "it has {found} columns and no header; give the training table's {width} columns, with or without the target"

@@ -25,7 +25,9 @@ impl From<Error> for Exception {
     fn from(error: Error) -> Self {
         let message = ARGUMENTS.iter().fold(error.to_string(), |text, (flag, argument)| text.replace(flag, argument));
         Self(match error {
-            Error::File { cause, .. } => std::io::Error::new(cause.kind(), message).into(),
+            Error::File(file) | Error::Model(ofr_model::Error::File(file)) => {
+                std::io::Error::new(file.cause.kind(), message).into()
+            }
             Error::Execution(_) => PyRuntimeError::new_err(message),
             Error::Interrupted => PyKeyboardInterrupt::new_err(()),
             _ => PyValueError::new_err(message),
@@ -35,6 +37,18 @@ impl From<Error> for Exception {
 
 impl From<ofr_data::Error> for Exception {
     fn from(error: ofr_data::Error) -> Self {
+        Error::from(error).into()
+    }
+}
+
+impl From<ofr_model::Error> for Exception {
+    fn from(error: ofr_model::Error) -> Self {
+        Error::from(error).into()
+    }
+}
+
+impl From<ofr_data::FileError> for Exception {
+    fn from(error: ofr_data::FileError) -> Self {
         Error::from(error).into()
     }
 }

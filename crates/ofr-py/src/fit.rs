@@ -109,7 +109,13 @@ impl Tables {
     /// The table, and the validation and test tables.
     fn read(self) -> Result<(Dataset, [Option<Dataset>; 2])> {
         let options = ReadOptions { missing: self.missing, categories: self.categories, ..ReadOptions::default() };
-        let roles = Roles { target: self.target, ignore: self.ignore, group: self.group, time: self.time };
+        let roles = Roles {
+            targets: vec![self.target],
+            inputs: Vec::new(),
+            ignore: self.ignore,
+            group: self.group,
+            time: self.time,
+        };
         let mut table = self.table.into_table(&options)?.dataset(&roles)?;
         table.schema.headerless_width = self.headerless_width;
         let like = |columns: Columns| -> Result<_> { Ok(columns.into_table(&options)?.dataset_like(&table.schema)?) };
@@ -125,7 +131,15 @@ impl Options {
             settings = settings.with_ron(config).map_err(|error| Error::Invalid(format!("`config`: {error}")))?;
         }
         let &Self { seed, population, generations, epochs, raw_inputs, max_parameters, .. } = self;
-        let settings = settings.with(&Overrides { seed, population, generations, epochs, raw_inputs, max_parameters });
+        let settings = settings.with(&Overrides {
+            seed,
+            order: None,
+            population,
+            generations,
+            epochs,
+            raw_inputs,
+            max_parameters,
+        });
         settings.validate()?;
         Ok(settings)
     }

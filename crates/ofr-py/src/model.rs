@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use ndarray::{Array2, Axis};
-use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1};
+use numpy::{IntoPyArray, PyArray1, PyArray2};
 use ofr_core::Error;
 use ofr_data::ReadOptions;
 use pyo3::prelude::*;
@@ -24,7 +24,7 @@ type PerRow<'py, T> = (Bound<'py, PyArray1<T>>, Vec<String>);
 /// Writes a file whole or not at all.
 #[pyfunction]
 pub fn save(py: Python, path: PathBuf, bytes: &[u8]) -> Result<()> {
-    Ok(py.detach(|| ofr_core::save(&path, bytes))?)
+    Ok(py.detach(|| ofr_data::save(&path, bytes))?)
 }
 
 /// The content of a model file.
@@ -70,12 +70,12 @@ impl Model {
         let (rows, notices) = py.detach(|| self.read(rows))?;
         let pool = (rows.nrows() >= ROWS_FOR_THREADS).then(|| ofr_core::thread_pool(threads)).transpose()?;
         let n_threads = pool.as_ref().map_or(1, |pool| pool.current_num_threads());
-        let rows_at_once = n_threads * (WORK_AT_ONCE / self.0.n_parameters()).max(ROWS_FOR_THREADS);
+        let rows_at_once = n_threads * (WORK_AT_ONCE / self.0.n_parameters().max(1)).max(ROWS_FOR_THREADS);
         let mut predictions = Vec::with_capacity(rows.nrows());
         for chunk in rows.axis_chunks_iter(Axis(0), rows_at_once) {
             py.check_signals()?;
             predictions.extend(py.detach(|| match &pool {
-                Some(pool) => self.0.predict_on(pool, chunk),
+                Some(pool) => ofr_core::on_threads(pool, chunk, |rows| self.0.predict(rows)),
                 None => self.0.predict(chunk),
             })?);
         }
@@ -87,11 +87,11 @@ impl Model {
         Ok((self.0.outside_range(rows.view())?.into_pyarray(py), notices))
     }
 
-    /// The lower and the upper bound around each prediction.
-    fn bounds<'py>(&self, predictions: PyReadonlyArray1<'py, f64>, level: f64) -> Result<Bound<'py, PyArray2<f64>>> {
-        let interval = self.0.interval(level)?;
-        let bounds: Vec<[f64; 2]> = predictions.as_array().iter().map(|&value| interval.around(value).into()).collect();
-        Ok(Array2::from(bounds).into_pyarray(predictions.py()))
+    /// The lower and the upper bound for each row.
+    fn bounds<'py>(&self, py: Python<'py>, rows: Columns, level: f64) -> Result<Bound<'py, PyArray2<f64>>> {
+        let estimates = self.0.estimate(self.read(rows)?.0.view(), level)?;
+        let bounds: Vec<[f64; 2]> = estimates.iter().map(|estimate| [estimate.lower, estimate.upper]).collect();
+        Ok(Array2::from(bounds).into_pyarray(py))
     }
 }
 

@@ -34,7 +34,9 @@ impl Figure {
 
 /// Predicted against measured, and the residuals.
 pub fn errors(Fit { diagnostics, .. }: &Fit) -> Vec<Figure> {
-    let (pairs, mut rows) = match &diagnostics.held_out[..] {
+    let diagnostics = &diagnostics[0];
+    let held_out: Vec<_> = diagnostics.held_out.iter().map(|row| (row.measured, row.predicted)).collect();
+    let (pairs, mut rows) = match &held_out[..] {
         [] => (&diagnostics.validation[..], counted(diagnostics.validation.len(), "validation row")),
         held_out => (held_out, counted(held_out.len(), "held-out row")),
     };
@@ -75,7 +77,7 @@ fn representatives(pairs: &[(f64, f64)]) -> Vec<(f64, f64)> {
 /// Importance and multipliers, with the inputs in the same order.
 pub fn inputs(model: &Model) -> Vec<Figure> {
     let (inputs, summary) = (&model.schema().inputs, model.summary());
-    let mut order = ofr_core::largest_first(&summary.importance);
+    let mut order = summary.inputs_by_importance();
     order.truncate(MOST_INPUTS);
     let shown = |values: &[f64]| order.iter().map(|&at| values[at]).collect::<Vec<_>>();
     let bars = |x: Axis, from: f64, ink: Ink, values: &[f64]| {
@@ -85,7 +87,10 @@ pub fn inputs(model: &Model) -> Vec<Figure> {
         Chart { size: (WIDTH, FRAME_HEIGHT + ROW_HEIGHT * values.len() as u32), x, y, series: vec![origin, bars] }
     };
 
-    let (importance, multipliers) = (shown(&summary.importance), shown(&summary.multipliers));
+    let (importance, multipliers) = (
+        shown(&summary.importance.iter().map(|rise| rise.unwrap_or(0.0)).collect::<Vec<_>>()),
+        shown(&summary.multipliers),
+    );
     let largest = extremes(importance.iter().copied()).1;
     let mut about_importance = match largest > 0.0 {
         true => "How much the error grows when an input's values are shuffled.",
@@ -106,7 +111,7 @@ pub fn inputs(model: &Model) -> Vec<Figure> {
 
 /// All on one scale, so that a weak effect looks weak.
 pub fn effects(fit: &Fit) -> Vec<Figure> {
-    let effects = &fit.diagnostics.effects;
+    let effects = &fit.diagnostics[0].effects;
     let prediction = Axis::linear("prediction", effects.iter().flat_map(|effect| &effect.points).map(|point| point.1));
     let figure = |Effect { column, points }: &Effect| {
         let InputColumn { name, kind } = &fit.model.schema().inputs[*column];

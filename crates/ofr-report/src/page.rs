@@ -1,8 +1,10 @@
 //! What the page says. Its layout is in `templates`.
 
 use askama::Template;
-use ofr_core::{Fit, Score, Summary, Verdict, significant};
+use ofr_core::Fit;
+use ofr_data::significant;
 use ofr_data::{ColumnReading, Dataset, Role};
+use ofr_model::{Score, Summary, Verdict};
 
 use crate::figures::{self, Figure};
 use crate::text::{counted, shortened};
@@ -21,7 +23,7 @@ pub fn page(fit: &Fit, table: &Dataset, command: &str) -> String {
         .then(|| format!("{} left out for lack of a target", counted(table.rows_without_target, "row")));
     let notes = without_target.iter().chain(&table.notes).take(MOST_NOTES);
     let page = Page {
-        target: shortened(&model.schema().target, NAME_WIDTH),
+        target: shortened(&model.schema().targets[0], NAME_WIDTH),
         facts: [
             counted(summary.rows, "row"),
             counted(model.schema().inputs.len(), "input"),
@@ -35,7 +37,7 @@ pub fn page(fit: &Fit, table: &Dataset, command: &str) -> String {
         errors: figures::errors(fit),
         inputs: figures::inputs(model),
         effects: figures::effects(fit),
-        convergence: figures::convergence(&fit.diagnostics.history),
+        convergence: figures::convergence(&fit.diagnostics[0].history),
         work: format!(
             "The search scored {} with seed {}. All trainings together took {}.",
             counted(fit.evaluations, "candidate"),
@@ -90,7 +92,7 @@ fn tone(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Helped | Verdict::NoClearEffect | Verdict::NotCompared => "good",
         Verdict::Hurt | Verdict::NotTested | Verdict::TooFewRows => "doubtful",
-        Verdict::NoSkill => "bad",
+        Verdict::NoSkill | Verdict::ConstantTarget => "bad",
     }
 }
 

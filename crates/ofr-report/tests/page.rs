@@ -1,7 +1,7 @@
 //! Pages of fits that are too large or too odd to make for real in a test.
 
 use ndarray::Array2;
-use ofr_core::{Control, Data, Fit, Milestone, Overrides, Preset, fit};
+use ofr_core::{Control, Data, Fit, Judged, Milestone, Overrides, Preset, fit};
 use ofr_data::Dataset;
 use ofr_report::page;
 
@@ -9,6 +9,10 @@ fn fitted(table: &Dataset) -> Fit {
     let tiny = Overrides { population: Some(1), generations: Some(0), epochs: Some(1), ..Overrides::default() };
     let settings = Preset::Thesis3.settings().with(&tiny).with_ron("(recipe: (input_layer: false, hidden: [2]))");
     fit(Data::new(table), &settings.unwrap(), &Control::default()).unwrap()
+}
+
+fn judged(measured: f64, predicted: f64) -> Judged {
+    Judged { line: 1, time: None, measured, predicted }
 }
 
 fn table(n_rows: usize, n_columns: usize) -> Dataset {
@@ -20,8 +24,8 @@ fn table(n_rows: usize, n_columns: usize) -> Dataset {
 fn a_page_stays_under_2_mb_with_everything_large_at_once() {
     let mut table = table(20, 1);
     let mut fit = fitted(&table);
-    fit.diagnostics.held_out = (0..1_000_000).map(|row| (f64::from(row), f64::from(row) * 0.9)).collect();
-    fit.diagnostics.history = (1..100_000).map(|evaluations| Milestone { evaluations, best_rmse: 1.0 }).collect();
+    fit.diagnostics[0].held_out = (0..1_000_000).map(|row| judged(f64::from(row), f64::from(row) * 0.9)).collect();
+    fit.diagnostics[0].history = (1..100_000).map(|evaluations| Milestone { evaluations, best_rmse: 1.0 }).collect();
     table.readings[0].name = "\"".repeat(1000);
     table.readings.resize(5000, table.readings[0].clone());
     table.notes = vec!["<".repeat(10_000); 100];
@@ -43,9 +47,9 @@ fn constant_or_extreme_predictions_still_give_charts() {
     let table = table(20, 1);
     let mut fit = fitted(&table);
     for value in [0.0, 5.0, -1e-300, 1e150, f64::INFINITY] {
-        fit.diagnostics.held_out.fill((value, value));
-        fit.diagnostics.effects[0].points = vec![(value, value)];
-        fit.diagnostics.history[0].best_rmse = value;
+        fit.diagnostics[0].held_out.fill(judged(value, value));
+        fit.diagnostics[0].effects[0].points = vec![(value, value)];
+        fit.diagnostics[0].history[0].best_rmse = value;
         let html = page(&fit, &table, "");
         assert_eq!(html.matches("<svg").count(), 6);
         assert!(!html.contains("NaN") && !html.contains("\ninf\n"), "{value}");

@@ -92,7 +92,7 @@ impl<'a> Lab<'a> {
         let settings = self.budget.settings(test, variant);
         let found = fit(Data { table: train, validation: Some(validation), test: None }, &settings, &control)?;
         let summary = found.model.summary();
-        let r2_on = |part: &Dataset| anyhow::Ok(r2(&part.target, &found.model.predict(part.inputs.view())?));
+        let r2_on = |part: &Dataset| anyhow::Ok(r2(part.target(), &found.model.predict(part.inputs.view())?));
         let winner = Winner { fitness: summary.validation_rmse, train_r2: r2_on(train)?, test_r2: r2_on(test_file)? };
 
         let multipliers = summary.multipliers.clone();
@@ -108,7 +108,7 @@ impl<'a> Lab<'a> {
         Ok(VariantResults {
             variant,
             blueprint,
-            history: found.diagnostics.history,
+            history: found.diagnostics[0].history.clone(),
             winner,
             fold_r2: Sample(fold_r2.collect()),
             fresh_validation_rmse: Sample(fresh.iter().map(|outcome| outcome.rmse.unwrap_or(f64::NAN)).collect()),

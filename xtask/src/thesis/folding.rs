@@ -4,9 +4,10 @@ use std::time::Instant;
 
 use anyhow::Context;
 use ofr_core::Control;
-use ofr_core::task::{Ensemble, Runner, Task};
+use ofr_core::task::{Runner, Task};
 use ofr_data::transform::{Scaling, mean_and_deviation};
 use ofr_data::{Dataset, r2, rmse};
+use ofr_model::{Ensemble, Learner};
 
 use super::experiment::TestResults;
 use super::protocol::Variant;
@@ -45,7 +46,9 @@ pub fn compare(rows: &Rows, results: &TestResults, control: &Control) -> anyhow:
     let outcome = Runner::new(&problem, control)?.run(&[Task::new(blueprint, split, 0)])?.remove(0);
     let outside = outcome.ensemble.context("the training for Table 6 diverged")?;
     let mut inside = outside.clone();
-    let network = &mut inside.branches[0].members[0].network;
+    let Learner::Network(network) = &mut inside.branches[0].members[0].learner else {
+        anyhow::bail!("the training for Table 6 gave no network")
+    };
     *network = network.fold_inputs(&scales, &offsets)?;
 
     let ((inside, own), (outside, other)) = (score(&inside, rows), score(&outside, &rescaled));
@@ -53,7 +56,7 @@ pub fn compare(rows: &Rows, results: &TestResults, control: &Control) -> anyhow:
         inside,
         outside,
         largest_gap: own.iter().zip(other).map(|(own, other)| (own - other).abs()).fold(0.0, f64::max),
-        deviation: mean_and_deviation(&rows.test.target).1,
+        deviation: mean_and_deviation(rows.test.target()).1,
         epochs: outcome.epochs,
         seconds: began.elapsed().as_secs_f64(),
     })
@@ -63,5 +66,5 @@ pub fn compare(rows: &Rows, results: &TestResults, control: &Control) -> anyhow:
 fn score(ensemble: &Ensemble, Rows { train, test, .. }: &Rows) -> ([f64; 3], Vec<f64>) {
     let predict = |part: &Dataset| ensemble.predict(part.inputs.view());
     let predicted = predict(test);
-    ([rmse(&test.target, &predicted), r2(&train.target, &predict(train)), r2(&test.target, &predicted)], predicted)
+    ([rmse(test.target(), &predicted), r2(train.target(), &predict(train)), r2(test.target(), &predicted)], predicted)
 }

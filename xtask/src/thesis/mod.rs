@@ -72,7 +72,7 @@ impl ReproduceThesis {
             let results = lab.run(test)?;
             let mut section = tables::of_test(&results);
             if test == Test::Three {
-                ofr_core::save(&self.out.join(PLOT), plot::convergence(&results).as_bytes())?;
+                ofr_data::save(&self.out.join(PLOT), plot::convergence(&results).as_bytes())?;
                 section += &format!("\n\n![The best validation RMSE along the searches of test 3]({PLOT})");
             }
             document.add(test.table(), section)?;
@@ -100,6 +100,6 @@ impl Document {
         println!("{section}\n");
         self.sections.insert(position, section + "\n");
         let sections: Vec<&str> = self.sections.values().map(String::as_str).collect();
-        Ok(ofr_core::save(&self.path, sections.join("\n").as_bytes())?)
+        Ok(ofr_data::save(&self.path, sections.join("\n").as_bytes())?)
     }
 }

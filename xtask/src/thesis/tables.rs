@@ -1,6 +1,7 @@
 //! The results as Markdown, with the thesis's figures beside ours.
 
-use ofr_core::{Settings, significant};
+use ofr_core::Settings;
+use ofr_data::significant;
 
 use super::experiment::{TestResults, VariantResults, Winner};
 use super::folding::Folding;

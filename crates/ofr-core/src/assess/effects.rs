@@ -4,8 +4,9 @@ use ofr_data::transform::{known, mean_and_deviation};
 use ofr_data::{ColumnKind, Dataset};
 use rayon::prelude::*;
 
-use crate::seed::thin;
-use crate::task::{Ensemble, Runner};
+use crate::seed::sample;
+use crate::task::Runner;
+use ofr_model::Ensemble;
 
 const MAIN_INPUTS: usize = 6;
 const POINTS: usize = 24;
@@ -22,11 +23,11 @@ pub struct Effect {
 }
 
 pub fn of_main_inputs(runner: &Runner, table: &Dataset, ensemble: &Ensemble, importance: &[f64]) -> Vec<Effect> {
-    let mut columns = crate::largest_first(importance);
+    let mut columns = crate::order::largest_first(importance);
     columns.truncate(MAIN_INPUTS);
-    let rows = thin(&(0..table.n_rows()).collect::<Vec<_>>(), 2000, 0);
+    let rows = sample(&(0..table.n_rows()).collect::<Vec<_>>(), 2000, 0);
     let effect = |column: usize| {
-        let mut background = runner.problem.inputs_of(&thin(&rows, BACKGROUND_ROWS, 0));
+        let mut background = runner.problem.inputs_of(&sample(&rows, BACKGROUND_ROWS, 0));
         let point = |value: f64| {
             background.column_mut(column).fill(value);
             (value, mean_and_deviation(&ensemble.predict(background.view())).0)

@@ -4,8 +4,9 @@ use ndarray::Axis;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use crate::seed::{self, thin};
-use crate::task::{Ensemble, Runner};
+use crate::seed::{self, sample};
+use crate::task::Runner;
+use ofr_model::Ensemble;
 
 /// Rows to predict over all columns, and the bounds on those for one column.
 const PREDICTIONS: usize = 20_000;
@@ -24,8 +25,8 @@ pub fn by_shuffling(
     let (problem, n_columns) = (runner.problem, runner.problem.n_levels().len());
     let n_rows = (PREDICTIONS / n_columns).clamp(ROWS.0, ROWS.1).div_ceil(judged.len());
     // Few rows are taken several times, each time with other values.
-    let sample = |rows: &[usize]| thin(rows, n_rows, 0).repeat((n_rows / rows.len()).clamp(1, 10));
-    let samples: Vec<_> = judged.iter().map(|(_, rows)| sample(rows)).collect();
+    let sampled = |rows: &[usize]| sample(rows, n_rows, 0).repeat((n_rows / rows.len()).clamp(1, 10));
+    let samples: Vec<_> = judged.iter().map(|(_, rows)| sampled(rows)).collect();
     let measured = problem.targets_of(&samples.concat());
     let rmse = |shuffled: Option<usize>| {
         let mut predicted = Vec::new();
@@ -42,7 +43,7 @@ pub fn by_shuffling(
     };
     let unshuffled = rmse(None);
     let sizes: Vec<f64> = sensitivities.iter().map(|&[value, ramps]| value * value + ramps * ramps).collect();
-    let mut strongest = crate::largest_first(&sizes);
+    let mut strongest = crate::order::largest_first(&sizes);
     strongest.truncate(MAX_SHUFFLED);
     let is_skipped = |column| runner.must_stop() || !strongest.contains(&column);
     let rise = |column| if is_skipped(column) { 0.0 } else { (rmse(Some(column)) - unshuffled).max(0.0) };

@@ -6,10 +6,11 @@ mod score;
 
 use rayon::prelude::*;
 
-use crate::model::Calibration;
 use crate::search::{Found, Plan};
-use crate::task::{Ensemble, Runner};
-use crate::{Data, Error, Milestone, Settings, Summary};
+use crate::task::Runner;
+use crate::{Data, Error, Milestone, Settings};
+use ofr_model::Ensemble;
+use ofr_model::{Calibration, Growth, Response, Summary, Test};
 
 pub use effects::Effect;
 
@@ -18,14 +19,27 @@ const ROWS_PER_JOB: usize = 1024;
 /// What a report shows beyond the model's own summary.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostics {
-    /// The measured and the predicted value of each held-out row.
-    pub held_out: Vec<(f64, f64)>,
-    /// The same for the rows that guided the search.
+    /// The rows that gave the headline's error. Those of a log are in the order of time.
+    pub held_out: Vec<Judged>,
+    /// The measured and the predicted value of the rows that guided the search.
     pub validation: Vec<(f64, f64)>,
     /// The effects of the most important inputs, most important first.
     pub effects: Vec<Effect>,
     /// The search after each generation. Where a small table is searched several times, the first of them.
     pub history: Vec<Milestone>,
+}
+
+/// One row that judged a model.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Judged {
+    /// Its line in its file.
+    pub line: usize,
+    /// In a log, its clock's value, or else its line.
+    pub time: Option<f64>,
+    /// Its target.
+    pub measured: f64,
+    /// The prediction of a model that never saw it.
+    pub predicted: f64,
 }
 
 pub fn assess(
@@ -34,7 +48,7 @@ pub fn assess(
     plan: &Plan,
     settings: &Settings,
     found: &Found,
-) -> Result<(Summary, Calibration, Diagnostics), Error> {
+) -> Result<(Response, Diagnostics), Error> {
     runner.enter("judging", 1.0, 0.98);
     let (runner, problem) = (&*runner, runner.problem);
     let predict = |ensemble: &Ensemble, rows: &[usize]| -> Vec<f64> {
@@ -58,21 +72,42 @@ pub fn assess(
     let effects = effects::of_main_inputs(runner, data.table, &found.ensemble, &importance);
     runner.check_interrupt()?;
 
-    let pairs: Vec<_> = measured.into_iter().zip(own).collect();
-    let never_negative = data.table.target.iter().all(|&value| value >= 0.0);
-    let calibration = Calibration::new(&found.validation, &pairs, never_negative);
+    let lines: Vec<usize> = [Some(data.table), data.validation, data.test]
+        .into_iter()
+        .flatten()
+        .flat_map(|table| table.lines.clone())
+        .collect();
+    let judged = |at: usize| Judged { line: lines[rows[at]], time: None, measured: measured[at], predicted: own[at] };
+    let pairs: Vec<_> = (0..rows.len()).map(judged).collect();
+    let floor = if data.table.target().iter().all(|&value| value >= 0.0) { 0.0 } else { f64::MIN };
+    let mut sizes: Vec<f64> = pairs.iter().map(|row| (row.measured - row.predicted).abs()).collect();
+    sizes.sort_unstable_by(f64::total_cmp);
+    if sizes.len() > 999 {
+        sizes = (1..1000).map(|rank| sizes[(rank * (sizes.len() + 1)).div_ceil(1000) - 1]).collect();
+    }
+    let calibration = Calibration { below: sizes.clone(), above: sizes, floor, ceiling: f64::MAX };
     let (measured, predicted): (Vec<_>, Vec<_>) = found.validation.iter().copied().unzip();
     let summary = Summary {
         search: settings.search,
         seed: settings.seed,
         rows: data.table.n_rows(),
         multipliers: found.multipliers.clone(),
-        importance,
+        importance: importance.into_iter().map(Some).collect(),
+        test: Test::RandomRows,
+        between_rows: None,
+        rivals: None,
+        gross: None,
+        giveaways: Vec::new(),
+        mostly_missing: None,
         validation_rmse: ofr_data::rmse(&measured, &predicted),
         held_out,
         baseline,
         verdict,
     };
     let (validation, history) = (found.validation.clone(), found.history.clone());
-    Ok((summary, calibration, Diagnostics { held_out: pairs, validation, effects, history }))
+    let (mean, spread) = (found.ensemble.clone(), Ensemble::constant(1.0));
+    let limits = (f64::MIN, f64::MAX);
+    let response =
+        Response { summary, mean, spread, growth: Growth::default(), edges: Vec::new(), limits, calibration };
+    Ok((response, Diagnostics { held_out: pairs, validation, effects, history }))
 }

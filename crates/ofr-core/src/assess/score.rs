@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use ofr_data::transform::mean_and_deviation;
 use rand::RngExt;
 
-use crate::{Score, Verdict, seed};
+use crate::seed;
+use ofr_model::{Score, Verdict};
 
 const RESAMPLES: usize = 400;
 const MIN_UNITS: usize = 10;

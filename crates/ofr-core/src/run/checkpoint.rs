@@ -8,6 +8,7 @@ use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use ofr_data::FileError;
 use serde::Serialize;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -28,9 +29,11 @@ impl Checkpoint {
     /// The journal of this very fit, named after `output` and a fingerprint of the data and the settings.
     pub fn beside(output: &Path, data: Data, settings: &Settings) -> Result<Self, Error> {
         let tables = [Some(data.table), data.validation, data.test];
-        let tables = tables.map(|table| table.map(|table| (Problem::new(table, &[]), &table.groups, &table.times)));
+        let tables = tables.map(|table| {
+            table.map(|table| (Problem::new(table, &[]), &table.targets[1..], &table.groups, &table.times))
+        });
         let mut path = output.as_os_str().to_owned();
-        if crate::output::is_stream(output) {
+        if ofr_data::is_stream(output) {
             path = std::env::temp_dir().join("ofr").into();
         }
         path.push(format!(".{:012x}.checkpoint", fingerprint(&(tables, settings)) >> 80));
@@ -39,13 +42,13 @@ impl Checkpoint {
 
     /// Opens or creates the journal at `path`. A record that a crash left half written is dropped.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let failed = Error::writing(path);
+        let failed = FileError::writing(path);
         let mut file = File::options().read(true).append(true).create(true).open(path).map_err(&failed)?;
         if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
-            return Err(failed(io::Error::other("the same command is already running")));
+            return Err(failed(io::Error::other("the same command is already running")).into());
         }
         let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes).map_err(Error::reading(path))?;
+        file.read_to_end(&mut bytes).map_err(FileError::reading(path))?;
         let (mut earlier, mut rest) = (HashMap::new(), &bytes[..]);
         while let Ok(((checksum, record), after)) = postcard::take_from_bytes::<(u64, &[u8])>(rest)
             && xxh3_64(record) == checksum
@@ -77,7 +80,7 @@ impl Checkpoint {
     /// Deletes it, once the result is safe.
     pub fn remove(self) -> Result<(), Error> {
         drop(self.file);
-        fs::remove_file(&self.path).map_err(Error::writing(&self.path))
+        Ok(fs::remove_file(&self.path).map_err(FileError::writing(&self.path))?)
     }
 
     pub(super) fn get(&self, key: u128) -> Option<Outcome> {

@@ -9,6 +9,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
 use crate::Error;
@@ -19,6 +20,8 @@ pub use checkpoint::Checkpoint;
 pub use remote::{Executor, Worker};
 
 const MAX_THREADS: usize = 1024;
+/// Enough to outweigh handing a job to a thread.
+const ROWS_PER_JOB: usize = 384;
 
 /// How a fit runs. Only `deadline` can change the model.
 #[derive(Clone, Copy, Default)]
@@ -65,6 +68,17 @@ pub fn thread_pool(threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, E
         return Err(Error::Invalid(format!("the limit is {MAX_THREADS} threads, not {threads}")));
     }
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| Error::Execution(error.to_string()))
+}
+
+/// Shares `rows` among the threads of `pool`, and joins the results of `work`, such as a model's predictions, in order.
+pub fn on_threads<T: Send, E: Send>(
+    pool: &rayon::ThreadPool,
+    rows: ArrayView2<f64>,
+    work: impl Fn(ArrayView2<f64>) -> Result<Vec<T>, E> + Sync,
+) -> Result<Vec<T>, E> {
+    let jobs: Vec<_> = rows.axis_chunks_iter(Axis(0), ROWS_PER_JOB).collect();
+    let results: Vec<Vec<T>> = pool.install(|| jobs.into_par_iter().map(&work).collect::<Result<_, E>>())?;
+    Ok(results.into_iter().flatten().collect())
 }
 
 /// Runs batches of tasks on one problem.

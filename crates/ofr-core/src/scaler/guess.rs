@@ -8,9 +8,9 @@ const BINS: usize = 10;
 
 /// For each column, the share of the target's deviation that it explains alone, in a line or in a curve.
 pub fn relevance(table: &Dataset) -> Vec<f64> {
-    let (mean, deviation) = mean_and_deviation(&table.target);
+    let (mean, deviation) = mean_and_deviation(table.target());
     let standard = |value: &f64| if deviation > 0.0 { (value - mean) / deviation } else { 0.0 };
-    let target: Vec<f64> = table.target.iter().map(standard).collect();
+    let target: Vec<f64> = table.target().iter().map(standard).collect();
     table.inputs.axis_iter(Axis(1)).map(|column| correlation_ratio(column, &target)).collect()
 }
 

@@ -77,12 +77,12 @@ impl Scaler {
         }
         let standard = Self::standard(table.inputs.view());
         let folds = folds(table, settings)?;
-        let measured: Vec<f64> = folds.iter().flat_map(|(_, test)| &test.target).copied().collect();
+        let measured: Vec<f64> = folds.iter().flat_map(|(_, test)| test.target()).copied().collect();
         let score = |multipliers: Vec<f64>, done: f64| {
             let (scaler, mut predicted) = (Self { multipliers, ..standard.clone() }, Vec::new());
             for (train, test) in &folds {
                 let (inputs, queries) = (scaler.transform(train.inputs.view())?, scaler.transform(test.inputs.view())?);
-                let predictions = regress(Trial { inputs, target: &train.target, queries, done })?;
+                let predictions = regress(Trial { inputs, target: train.target(), queries, done })?;
                 if predictions.len() != test.n_rows() {
                     let (given, wanted) = (predictions.len(), test.n_rows());
                     return Err(Error::Invalid(format!("the regressor gave {given} values for {wanted} rows")).into());

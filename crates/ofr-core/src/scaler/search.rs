@@ -40,7 +40,7 @@ pub fn run<E: From<Error>>(
     seed: u64,
     score: impl FnMut(Vec<f64>, f64) -> Result<f64, E>,
 ) -> Result<Found, E> {
-    let mut columns = crate::largest_first(relevance);
+    let mut columns = crate::order::largest_first(relevance);
     columns.retain(|&column| standard[column] > 0.0);
     let mutation_rate = (2.0 / columns.len() as f64).min(0.5);
     let gene = |&multiplier: &f64| {

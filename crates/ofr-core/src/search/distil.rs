@@ -4,8 +4,9 @@ use ofr_nn::Length;
 
 use super::{Audit, Found, Plan, Span};
 use crate::seed::derive;
-use crate::task::{Blueprint, Ensemble, Problem, Runner, Task};
+use crate::task::{Blueprint, Problem, Runner, Task};
 use crate::{Error, Preset, Search, Settings};
+use ofr_model::Ensemble;
 
 /// Steps for each unit of the settings' budget, and the bounds on them.
 const STEPS_PER_BUDGET: f64 = 120.0;

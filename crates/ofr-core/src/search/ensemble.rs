@@ -10,8 +10,9 @@ use super::race::{Candidate, Race, median_kept_at};
 use super::select::select;
 use super::{Audit, Found, Milestone, Plan, Span};
 use crate::seed::derive;
-use crate::task::{Blueprint, Ensemble, Outcome, Runner, Task};
+use crate::task::{Blueprint, Outcome, Runner, Task};
 use crate::{Error, Settings};
+use ofr_model::Ensemble;
 
 /// The settings' steps and budget are for this many rows, and grow with these powers of the rows.
 const TYPICAL_ROWS: f64 = 2000.0;

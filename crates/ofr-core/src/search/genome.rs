@@ -98,7 +98,7 @@ impl Genome {
         let traits = TRAITS.into_iter().map(|range| gene(range, 0.2));
         let (mut genes, grids): (Vec<_>, _) = traits.chain(std::iter::repeat_n(per_column, 2 * n_columns)).unzip();
 
-        let sample = problem.inputs_of(&crate::seed::thin(rows, 1000, 0));
+        let sample = problem.inputs_of(&crate::seed::sample(rows, 1000, 0));
         let is_positive =
             |column: usize| is_numeric[column] && !sample.column(column).iter().any(|&value| value <= 0.0);
         let is_scaled = settings.scaling != Scaling::Raw;

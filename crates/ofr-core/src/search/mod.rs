@@ -13,8 +13,9 @@ mod thesis;
 
 use serde::Serialize;
 
-use crate::task::{Blueprint, Ensemble, Runner};
+use crate::task::{Blueprint, Runner};
 use crate::{Error, Search, Settings};
+use ofr_model::Ensemble;
 
 pub use plan::Plan;
 

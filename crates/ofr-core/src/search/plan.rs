@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ofr_data::{Split, Splitter};
 
-use crate::seed::{derive, thin};
+use crate::seed::{derive, sample};
 use crate::task::Problem;
 use crate::{Data, Error, Search, Settings};
 
@@ -89,7 +89,7 @@ fn outer_splits(splitter: &Splitter, rows: &[usize], settings: &Settings) -> Res
     } else {
         splitter.folds(rows, n_parts, seed)?.into_iter().take(n_rounds.min(MIN_UNITS)).collect()
     };
-    splits.iter_mut().for_each(|split| split.test = thin(&split.test, MAX_HELD_OUT, 0));
+    splits.iter_mut().for_each(|split| split.test = sample(&split.test, MAX_HELD_OUT, 0));
     Ok(splits)
 }
 
@@ -119,7 +119,7 @@ fn inner_splits(
     for Split { train, test } in folds.into_iter().take(settings.folds) {
         if n_validation_rows < settings.validation_rows {
             n_validation_rows += test.len().min(MAX_FOLD_ROWS);
-            used.push(Split { train, test: thin(&test, MAX_FOLD_ROWS, 0) });
+            used.push(Split { train, test: sample(&test, MAX_FOLD_ROWS, 0) });
         }
     }
     Ok(used)

@@ -4,8 +4,9 @@ use ndarray::{ArrayView1, ArrayView2, Axis};
 use ofr_data::transform::{CategoryTransform, ColumnTransform, NumberStyle, NumberTransform, TargetTransform};
 use ofr_nn::{Examples, Init, Mlp};
 
-use super::{Blueprint, Branch, PROBE_ROWS, Problem, Residuals};
-use crate::seed::thin;
+use super::{Blueprint, PROBE_ROWS, Problem, Residuals};
+use crate::seed::sample;
+use ofr_model::Branch;
 
 /// Rows that settle a numeric column's centre, scale and ramps.
 const FITTED_ROWS: usize = 50_000;
@@ -23,7 +24,7 @@ pub struct Encoding {
 impl Encoding {
     /// Looks at the training `rows` alone.
     pub fn fit(problem: &Problem, blueprint: &Blueprint, rows: &[usize], residuals: Option<&Residuals>) -> Self {
-        let (inputs, sample) = (problem.inputs(), thin(rows, FITTED_ROWS, 0));
+        let (inputs, fitted) = (problem.inputs(), sample(rows, FITTED_ROWS, 0));
         let transform = |(column, n_levels): (usize, &Option<usize>)| {
             let values = |rows: &[usize]| rows.iter().map(|&row| inputs[[row, column]]).collect::<Vec<_>>();
             if let Some(n_levels) = *n_levels {
@@ -37,10 +38,10 @@ impl Encoding {
                 );
             }
             let (scaling, log, n_ramps) = (blueprint.scaling, blueprint.log_inputs, blueprint.ramps[column].count);
-            ColumnTransform::Number(NumberTransform::fit(&values(&sample), NumberStyle { scaling, log, n_ramps }))
+            ColumnTransform::Number(NumberTransform::fit(&values(&fitted), NumberStyle { scaling, log, n_ramps }))
         };
         let columns: Vec<_> = problem.n_levels.iter().enumerate().map(transform).collect();
-        let features = Branch::features(&columns, problem.inputs_of(&thin(rows, PROBE_ROWS, 0)).view());
+        let features = Branch::features(&columns, problem.inputs_of(&sample(rows, PROBE_ROWS, 0)).view());
         // Weights shrink with the number of inputs, which must not dilute a column that is spread over several.
         let dilution = match blueprint.recipe.init {
             Init::Normal(_) => 1.0,

@@ -5,7 +5,7 @@ use ofr_data::transform::{known, mean_and_deviation};
 use rand::RngExt;
 
 use super::{PROBE_ROWS, Problem};
-use crate::seed::{self, thin};
+use crate::seed::{self, sample};
 
 const ADDED_ROWS: usize = 40_000;
 /// An added row leans toward the nearest of this many others, and so stays close to where real rows lie.
@@ -14,7 +14,7 @@ const RIVALS: usize = 24;
 /// The training `rows`, then made-up rows between them, up to `at_most` in all.
 pub fn inputs(problem: &Problem, rows: &[usize], multipliers: &[f64], at_most: usize, seed: u64) -> Array2<f64> {
     let real = problem.inputs();
-    let probes = problem.inputs_of(&thin(rows, PROBE_ROWS, 0));
+    let probes = problem.inputs_of(&sample(rows, PROBE_ROWS, 0));
     let weight = |(values, multiplier): (ndarray::ArrayView1<f64>, &f64)| {
         let (_, deviation) = mean_and_deviation(&known(values));
         if deviation.is_normal() { multiplier / deviation } else { 0.0 }

@@ -12,15 +12,15 @@ use std::borrow::Cow;
 use ndarray::{Array2, ArrayView2, Axis};
 use ofr_data::transform::TargetTransform;
 use ofr_data::{ColumnKind, Dataset, Split};
+use ofr_model::{Branch, Ensemble, Learner};
 use ofr_nn::Training;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::seed::thin;
+use crate::seed::sample;
 use encoding::Encoding;
 use residuals::Residuals;
 
-pub use crate::model::{Branch, Ensemble, Member};
 pub use crate::run::Runner;
 pub use blueprint::{Blueprint, Ramps};
 
@@ -100,10 +100,10 @@ impl<'a> Problem<'a> {
     /// The rows of `table`, then those of each of `further`, which have the same schema. There are no splits yet.
     pub fn new(table: &'a Dataset, further: &[&Dataset]) -> Self {
         let mut cells = table.inputs.as_slice().map_or_else(|| table.inputs.iter().copied().collect(), Cow::Borrowed);
-        let mut target = Cow::Borrowed(&table.target[..]);
+        let mut target = Cow::Borrowed(table.target());
         for dataset in further {
             cells.to_mut().extend(&dataset.inputs);
-            target.to_mut().extend(&dataset.target);
+            target.to_mut().extend(dataset.target());
         }
         let n_levels =
             |kind: &ColumnKind| if let ColumnKind::Category { levels } = kind { Some(levels.len()) } else { None };
@@ -163,7 +163,7 @@ impl<'a> Problem<'a> {
         let targets = self.targets_of(train);
         let mut target = blueprint.bend.map_or(TargetTransform::RAW, |bend| TargetTransform::standard(&targets, bend));
         let in_memory = FEATURES_IN_MEMORY.max(self.cells.len() + 16 * self.target.len()) / encoding.n_features();
-        let rows = thin(train, task.max_rows.min(in_memory), task.sample);
+        let rows = sample(train, task.max_rows.min(in_memory), task.sample as u64);
         let encode = |rows: &[usize]| {
             let example = |at: usize| (self.inputs().index_axis_move(Axis(0), rows[at]), self.target[rows[at]]);
             encoding.examples(rows.len(), &target, example, should_stop)
@@ -191,14 +191,13 @@ impl<'a> Problem<'a> {
         };
         let Ok(network) = encoding.fold_into(&trained.network) else { return Ok(Outcome::default()) };
 
-        let probe_rows = thin(&rows, PROBE_ROWS, 0);
+        let probe_rows = sample(&rows, PROBE_ROWS, 0);
         let probes = Branch::features(&encoding.columns, self.inputs_of(&probe_rows).view());
         if task.teacher.is_none() && target.log_shift.is_some() {
             target.remove_bias(&network.predict(probes.view()), &self.targets_of(&probe_rows));
         }
         let sensitivities = encoding.sensitivities(&network, probes.view());
-        let branch = Branch { columns: encoding.columns, members: vec![Member { weight: 1.0, target, network }] };
-        let ensemble = Ensemble { offset: 0.0, branches: vec![branch] };
+        let ensemble = Ensemble::of(encoding.columns, target, Learner::Network(network));
         let predictions = ensemble.predict(self.inputs_of(validation).view());
         Ok(Outcome {
             rmse: Some(ofr_data::rmse(&self.targets_of(validation), &predictions)).filter(|rmse| rmse.is_finite()),

@@ -7,7 +7,7 @@ use ofr_nn::{Keep, Length};
 
 use super::{Problem, Task};
 use crate::Error;
-use crate::seed::thin;
+use crate::seed::sample;
 
 const MAX_ROWS: usize = 100_000;
 const ROWS_AT_ONCE: usize = 4096;
@@ -28,7 +28,7 @@ pub fn of_pilot(problem: &Problem, task: &Task, should_stop: &dyn Fn() -> bool) 
     let mut blueprint = task.blueprint.clone().lengthened(PILOT);
     blueprint.recipe.keep = Keep::Last;
     let pilot = Task { max_rows: task.max_rows, sample: task.sample, ..Task::new(blueprint, task.split, task.seed) };
-    let rows = thin(&problem.splits[task.split].train, MAX_ROWS, task.sample);
+    let rows = sample(&problem.splits[task.split].train, MAX_ROWS, task.sample as u64);
     let nothing = Residuals { values: vec![0.0; rows.len()], rows };
     let Some(ensemble) = problem.train(&pilot, Some(&nothing), should_stop)?.ensemble else { return Ok(None) };
 

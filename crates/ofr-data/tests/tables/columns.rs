@@ -32,7 +32,7 @@ fn later_tables_match_by_name() {
 #[test]
 fn a_misspelt_name_gets_the_nearest() {
     assert_refused(table(RUNS).dataset(&Roles::target("sped")), &["did you mean \"speed\""]);
-    assert_eq!(table(RUNS).dataset(&Roles::target(" SPEED ")).unwrap().schema.target, "speed");
+    assert_eq!(table(RUNS).dataset(&Roles::target(" SPEED ")).unwrap().schema.targets, ["speed"]);
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn check(bytes: &[u8]) {
     assert!(table.n_rows() * table.names().len() <= 1000 + bytes.len() * bytes.len());
     for target in ["y", "1"] {
         let Ok(found) = table.dataset(&Roles::target(target)) else { continue };
-        assert!(found.target.iter().all(|value| value.is_finite()));
+        assert!(found.target().iter().all(|value| value.is_finite()));
         assert!(found.inputs.iter().all(|value| !value.is_infinite()));
         assert_eq!(found.inputs.dim(), (table.n_rows() - found.rows_without_target, found.schema.inputs.len()));
         for chunk in RowStream::open(file.path(), &options, &found.schema).into_iter().flatten().flatten() {

@@ -7,7 +7,7 @@ use crate::*;
 #[track_caller]
 fn assert_is_runs(found: &Dataset) {
     assert_eq!(found.schema, dataset(RUNS).schema);
-    assert_eq!(found.target, [1.5, 2.25, 3.125, 4.0]);
+    assert_eq!(found.target(), [1.5, 2.25, 3.125, 4.0]);
     assert_eq!(
         shown(&found.inputs),
         "[[1200.0, 0.1, 0.0, 19783.0], [900.0, 1.125, 1.0, 19784.0], [2500.0, NaN, 0.0, 19796.0], [1800.0, -2.5, 1.0, 19797.0]]"
@@ -51,7 +51,7 @@ fn encodings() {
 #[test]
 fn byte_order_mark_with_decimal_commas() {
     let found = dataset("\u{feff}y;a\r\n1,5;2,25\r\n2,5;3\r\n");
-    assert_eq!((found.target[0], found.inputs[[0, 0]]), (1.5, 2.25));
+    assert_eq!((found.target()[0], found.inputs[[0, 0]]), (1.5, 2.25));
 }
 
 #[test]
@@ -106,13 +106,13 @@ fn names_that_are_numbers_or_absent() {
     assert_eq!(input_names(&dataset("400,410,420,y\n0.1,0.2,0.3,1\n0.2,0.1,0.5,2\n")), ["400", "410", "420"]);
     assert_eq!(input_names(&dataset("\"a\" \"y\"\n\"1\" 5 2\n\"2\" 7 3\n\"3\" 6 1\n")), ["a"]);
     for text in ["1,5;2,25\n3,5;4,75\n", "1,5 2,25\n3,5 4,75\n", "1.5,2.25\n3.5,4.75"] {
-        assert_eq!(table(text).dataset(&Roles::target("2")).unwrap().target, [2.25, 4.75], "{text}");
+        assert_eq!(table(text).dataset(&Roles::target("2")).unwrap().target(), [2.25, 4.75], "{text}");
     }
 }
 
 #[test]
 fn a_category_called_average_is_no_summary() {
-    assert_eq!(dataset("grade,y\ngood,1\naverage,2\ngood,3\naverage,4\n").target, [1.0, 2.0, 3.0, 4.0]);
+    assert_eq!(dataset("grade,y\ngood,1\naverage,2\ngood,3\naverage,4\n").target(), [1.0, 2.0, 3.0, 4.0]);
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn public_files() {
         let table = Table::read(&folder.join(name), &ReadOptions::default()).unwrap();
         let description = table.describe(&Roles::target(target)).unwrap();
         assert_eq!(description.rows, rows, "{name}");
-        assert!((description.target_mean.unwrap() / mean - 1.0).abs() < 5e-6, "{name}");
+        assert!((description.targets[0].target_mean / mean - 1.0).abs() < 5e-6, "{name}");
         let dataset = table.dataset(&Roles::target(target)).unwrap();
         assert_eq!(dataset.inputs.ncols(), n_inputs, "{name}");
         let stream = ofr_data::RowStream::open(&folder.join(name), &ReadOptions::default(), &dataset.schema).unwrap();
@@ -172,6 +172,6 @@ fn a_long_file_of_numbers_reads_as_it_does_in_quotes() {
         format!("a,y\r\n{}", (0..9000).map(row).collect::<String>())
     };
     let (plain, quoted) = (dataset(text("")), dataset(text("\"")));
-    assert_eq!((shown(&plain.inputs), plain.target), (shown(&quoted.inputs), quoted.target));
+    assert_eq!((shown(&plain.inputs), plain.targets), (shown(&quoted.inputs), quoted.targets));
     assert_refused(read_with(text("") + "1,2x\r\n", &ReadOptions::default()), &["row 9001 (line 9003)"]);
 }

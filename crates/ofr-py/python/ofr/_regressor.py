@@ -172,8 +172,8 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
         """A lower and an upper bound for each row, which hold the measured value with probability `level`."""
-        predictions = self.predict(X)
-        return self._model.bounds(predictions, level)
+        rows = self._rows(X)
+        return self._model.bounds(rows, level)
 
     def outside_range(self, X: Any) -> NDArray[np.bool_]:
         """For each row, whether an input lies outside what the training rows held."""
@@ -208,7 +208,7 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         schema = json.loads(model.describe())["schema"]
         inputs = [column["name"] for column in schema["inputs"]]
         if width := schema["headerless_width"]:
-            self._names = [name for name in _columns.positional_names(width) if name != schema["target"]][: width - 1]
+            self._names = [name for name in _columns.positional_names(width) if name not in schema["targets"]][: width - 1]
         else:
             self._names = inputs
             self.feature_names_in_ = np.array(inputs, dtype=object)

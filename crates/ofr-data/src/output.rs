@@ -6,29 +6,51 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::Error;
+/// A file that cannot be read or written.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot {action} {}: {cause}", path.display())]
+pub struct FileError {
+    /// "read" or "write".
+    pub action: &'static str,
+    /// The file.
+    pub path: PathBuf,
+    /// What stood in the way.
+    pub cause: io::Error,
+}
+
+impl FileError {
+    /// Names `path` in an error of reading it.
+    pub fn reading(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self { action: "read", path: path.to_owned(), cause }
+    }
+
+    /// Names `path` in an error of writing it.
+    pub fn writing(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self { action: "write", path: path.to_owned(), cause }
+    }
+}
 
 /// Refuses, before any work is done, an output that cannot be written or that would replace one of `others`.
-pub fn check_output(path: &Path, others: &[&Path]) -> Result<(), Error> {
+pub fn check_output(path: &Path, others: &[&Path]) -> Result<(), FileError> {
     if is_stream(path) {
         return Ok(());
     }
-    let target = resolve(path).map_err(Error::writing(path))?;
+    let target = resolve(path).map_err(FileError::writing(path))?;
     for other in others.iter().filter(|other| !is_stream(other)) {
         if resolve(other).is_ok_and(|other| other == target) || same_file::is_same_file(path, other).unwrap_or(false) {
             let problem = format!("this command also uses it as {}; choose another name", other.display());
-            return Err(Error::writing(path)(io::Error::other(problem)));
+            return Err(FileError::writing(path)(io::Error::other(problem)));
         }
     }
-    temporary_beside(&target).map(drop).map_err(Error::writing(path))
+    temporary_beside(&target).map(drop).map_err(FileError::writing(path))
 }
 
 /// Lets `write` fill a file beside `path`, which replaces `path` only once it is complete and on the disk.
-pub fn write_atomically<E: From<Error>>(
+pub fn write_atomically<E: From<FileError>>(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> Result<(), E>,
 ) -> Result<(), E> {
-    let failed = Error::writing(path);
+    let failed = FileError::writing(path);
     if is_stream(path) {
         return write(&mut File::create(path).map_err(failed)?);
     }
@@ -41,12 +63,12 @@ pub fn write_atomically<E: From<Error>>(
 }
 
 /// Writes `bytes` as [`write_atomically`] does.
-pub fn save(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    write_atomically(path, |file| file.write_all(bytes).map_err(Error::writing(path)))
+pub fn save(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    write_atomically(path, |file| file.write_all(bytes).map_err(FileError::writing(path)))
 }
 
-/// A pipe or a device, which a rename would destroy.
-pub(crate) fn is_stream(path: &Path) -> bool {
+/// Whether `path` is a pipe or a device, which a rename would destroy.
+pub fn is_stream(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
 }
 
@@ -91,7 +113,7 @@ mod tests {
         save(&path, b"old").unwrap();
         let full_disk = |file: &mut dyn Write| {
             file.write_all(b"half of the n").unwrap();
-            Err(Error::writing(&path)(io::ErrorKind::StorageFull.into()))
+            Err(FileError::writing(&path)(io::ErrorKind::StorageFull.into()))
         };
         assert!(write_atomically(&path, full_disk).is_err());
         assert_eq!(fs::read(&path).unwrap(), b"old");

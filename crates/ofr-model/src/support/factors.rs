@@ -4,7 +4,6 @@
 //! the correlation matrix exactly, and so see relations among many columns, such as shares that add up to 100.
 
 use ofr_data::transform::{known, mean_and_deviation};
-use serde::{Deserialize, Serialize};
 
 const MAX_FACTORS: usize = 24;
 const ROWS_PER_FACTOR: usize = 4;
@@ -18,21 +17,21 @@ const REACH: f64 = 4.0;
 const USUAL_SHARE: f64 = 0.995;
 
 /// A normal distribution with the training rows' means and correlations.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Factors {
     /// `None` for a category or a constant.
-    columns: Vec<Option<Column>>,
+    pub(crate) columns: Vec<Option<Loadings>>,
     /// The oddness, or squared Mahalanobis distance, that few training rows pass.
     pub usual_oddness: f64,
 }
 
 /// `(x - mean) / deviation` is `loadings · factors` plus noise of deviation `residual`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Column {
-    mean: f64,
-    deviation: f64,
-    loadings: Vec<f32>,
-    residual: f32,
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Loadings {
+    pub mean: f64,
+    pub deviation: f64,
+    pub loadings: Vec<f32>,
+    pub residual: f32,
 }
 
 /// The columns in some order, each ready to be predicted from those before it, as by a Kalman filter.
@@ -42,7 +41,7 @@ pub struct Chain<'a> {
 }
 
 struct Link<'a> {
-    column: &'a Column,
+    column: &'a Loadings,
     /// Its standardized deviation, given the earlier columns.
     spread: f64,
     /// How far each factor moves when the column lies one `spread` above its expected value.
@@ -61,7 +60,7 @@ pub struct Walk<'a> {
 
 impl Factors {
     /// From the values of each numeric column. Where there are many, the `weights` say whose relations matter most.
-    pub fn of(sample: &[Option<&[f64]>], weights: &[f64]) -> Self {
+    pub(crate) fn of(sample: &[Option<&[f64]>], weights: &[f64]) -> Self {
         let (mut columns, mut rests): (Vec<_>, Vec<_>) =
             sample.iter().map(|values| values.and_then(standardized).unzip()).unzip();
         let n_rows = sample.iter().flatten().next().map_or(0, |values| values.len());
@@ -96,11 +95,12 @@ impl Factors {
         Self { usual_oddness, ..factors }
     }
 
-    pub fn fits(&self, n_inputs: usize) -> bool {
-        let is_sound = |column: &Column| column.loadings.len() <= MAX_FACTORS && column.deviation > 0.0;
+    pub(crate) fn fits(&self, n_inputs: usize) -> bool {
+        let is_sound = |column: &Loadings| column.loadings.len() <= MAX_FACTORS && column.deviation > 0.0;
         self.columns.len() == n_inputs && self.columns.iter().flatten().all(is_sound) && self.usual_oddness > 0.0
     }
 
+    /// The inputs in this order.
     pub fn chain(&self, order: impl IntoIterator<Item = usize>) -> Chain<'_> {
         let mut covariance: [Vector; MAX_FACTORS] = std::array::from_fn(|a| std::array::from_fn(|b| f64::from(a == b)));
         let link = |input: usize| {
@@ -118,22 +118,23 @@ impl Factors {
     }
 }
 
-impl Column {
+impl Loadings {
     fn load(&self, factors: &Vector) -> f64 {
         self.loadings.iter().zip(factors).map(|(&loading, factor)| f64::from(loading) * factor).sum()
     }
 }
 
 /// A missing value counts as the mean.
-fn standardized(values: &[f64]) -> Option<(Column, Vec<f64>)> {
+fn standardized(values: &[f64]) -> Option<(Loadings, Vec<f64>)> {
     let (mean, _) = mean_and_deviation(&known(values));
     let filled: Vec<f64> = values.iter().map(|&value| if value.is_nan() { mean } else { value }).collect();
     let (_, deviation) = mean_and_deviation(&filled);
-    let column = Column { mean, deviation, loadings: Vec::new(), residual: 1.0 };
+    let column = Loadings { mean, deviation, loadings: Vec::new(), residual: 1.0 };
     deviation.is_normal().then(|| (column, filled.iter().map(|value| (value - mean) / deviation).collect()))
 }
 
 impl Chain<'_> {
+    /// A row that has no values yet.
     pub fn walk(&self) -> Walk<'_> {
         Walk { links: &self.links, factors: [0.0; MAX_FACTORS], oddness: 0.0 }
     }

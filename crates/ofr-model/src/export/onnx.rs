@@ -12,21 +12,21 @@ use prost::Message;
 use serde_json::json;
 
 use super::graph::{Graph, Value};
-use super::proto;
-use crate::Model;
-use crate::model::{Branch, Member};
+use super::{network_of, proto};
+use crate::{Branch, Member, Model};
 
 /// The oldest versions in which the operators take f64, so that old runtimes load the file.
 const IR_VERSION: i64 = 7;
 const OPSET: i64 = 13;
 
 pub fn file(model: &Model) -> Vec<u8> {
-    let (schema, ensemble) = (model.schema(), &model.0.ensemble);
+    let (schema, ensemble) = (model.schema(), &model.responses()[0].mean);
     let mut graph = Graph::default();
     let mut outputs = Vec::new();
     for Branch { columns, members } in &ensemble.branches {
         let (features, order) = features(&mut graph, columns);
-        outputs.extend(members.iter().map(|member| (member, network(&mut graph, &member.network, features, &order))));
+        outputs
+            .extend(members.iter().map(|member| (member, network(&mut graph, network_of(member), features, &order))));
     }
     let prediction = blend(&mut graph, ensemble.offset, &outputs);
 
@@ -35,7 +35,7 @@ pub fn file(model: &Model) -> Vec<u8> {
         _ => json!({ "name": name, "kind": kind.to_string() }),
     };
     let columns = json!(schema.inputs.iter().map(column).collect::<Vec<_>>()).to_string();
-    let metadata = [("columns", columns), ("target", schema.target.clone())];
+    let metadata = [("columns", columns), ("target", schema.targets[0].clone())];
     let file = proto::Model {
         ir_version: IR_VERSION,
         producer_name: "ofr".to_owned(),

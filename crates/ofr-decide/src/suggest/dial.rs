@@ -2,7 +2,9 @@
 
 use ofr_data::{ColumnKind, InputColumn};
 
-use crate::{ColumnRange, Error};
+use ofr_model::ColumnRange;
+
+use crate::Error;
 
 /// Turns a gene into a value that the training rows support, the user allows, and a person can set.
 pub struct Dial {

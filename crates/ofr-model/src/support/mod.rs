@@ -7,11 +7,9 @@ mod ties;
 use ndarray::{ArrayView2, Axis};
 use ofr_data::transform::known;
 use ofr_data::{ColumnKind, Dataset};
-use serde::{Deserialize, Serialize};
 
-use crate::seed;
-pub use factors::Chain;
-use factors::Factors;
+pub(crate) use factors::Loadings;
+pub use factors::{Chain, Factors, Walk};
 use ties::Binned;
 pub use ties::Tie;
 
@@ -22,17 +20,20 @@ const SAMPLE_CELLS: usize = 2_000_000;
 const TIED_INPUTS: usize = 32;
 
 /// The region that the training rows cover.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Support {
+    /// One for each input.
     pub ranges: Vec<ColumnRange>,
     /// For each input, the stretches of its range that hold values.
     pub spans: Vec<Vec<(f64, f64)>>,
+    /// Combinations of two inputs that the rows avoid.
     pub ties: Vec<Tie>,
+    /// How the numeric inputs move together.
     pub factors: Factors,
 }
 
 /// The values that one input had in the training rows.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ColumnRange {
     /// The lowest.
     pub low: f64,
@@ -45,19 +46,21 @@ pub struct ColumnRange {
 }
 
 impl Support {
-    /// Where there are too many inputs to relate them all, it prefers those of high `importance`.
-    pub fn of(table: &Dataset, importance: &[f64]) -> Self {
-        let (n_rows, n_inputs) = table.inputs.dim();
-        let n_sampled = n_rows.min(SAMPLE_ROWS).min(SAMPLE_CELLS / n_inputs.max(1));
-        // Evenly spaced rows could fall in step with a designed experiment.
-        let rows = rand::seq::index::sample(&mut seed::rng(0, "support", 0), n_rows, n_sampled).into_vec();
-        let sample = table.inputs.select(Axis(0), &rows);
+    /// How many random rows of `table` are enough for [`Self::of`].
+    pub fn sample_size(table: &Dataset) -> usize {
+        SAMPLE_ROWS.min(SAMPLE_CELLS / table.inputs.ncols().max(1))
+    }
+
+    /// From `table` and a random sample of its `rows`. Where there are too many inputs to relate them all, it prefers
+    /// the first of `ranked`, which lists them all.
+    pub fn of(table: &Dataset, rows: &[usize], ranked: &[usize]) -> Self {
+        let n_inputs = table.inputs.ncols();
+        let sample = table.inputs.select(Axis(0), rows);
         let sample: Vec<_> = sample.columns().into_iter().map(|values| values.to_vec()).collect();
         let is_category = |input: usize| matches!(table.schema.inputs[input].kind, ColumnKind::Category { .. });
 
-        let ranked = crate::largest_first(importance);
         let (mut spans, mut weights, mut binned) = (vec![Vec::new(); n_inputs], vec![0.0; n_inputs], Vec::new());
-        for (rank, input) in ranked.into_iter().enumerate() {
+        for (rank, input) in ranked.iter().copied().enumerate() {
             let mut sorted = known(&sample[input]);
             sorted.sort_unstable_by(f64::total_cmp);
             spans[input] = spans::of(&sorted, is_category(input));
@@ -70,7 +73,7 @@ impl Support {
     }
 
     /// Whether it describes `n_inputs` inputs, as it must in a model read from a file.
-    pub fn fits(&self, n_inputs: usize) -> bool {
+    pub(crate) fn fits(&self, n_inputs: usize) -> bool {
         [self.ranges.len(), self.spans.len()] == [n_inputs; 2]
             && self.ranges.iter().all(|range| range.low <= range.high)
             && self.spans.iter().all(|spans| spans.iter().flat_map(|&(low, high)| [low, high]).is_sorted())

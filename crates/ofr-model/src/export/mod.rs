@@ -5,9 +5,9 @@ mod graph;
 mod onnx;
 mod proto;
 
-use ofr_data::{ColumnKind, InputColumn};
+use ofr_data::{ColumnKind, InputColumn, significant};
 
-use crate::{ColumnRange, Model, significant};
+use crate::{ColumnRange, Learner, Member, Model};
 
 impl Model {
     /// An ONNX file with the input `inputs`, f64 `[rows, columns]`, and the output `prediction`, f64 `[rows]`.
@@ -21,9 +21,16 @@ impl Model {
     }
 }
 
+fn network_of(member: &Member) -> &ofr_nn::Mlp {
+    match &member.learner {
+        Learner::Network(network) => network,
+        Learner::Forest(_) => unreachable!("no fit gives trees"),
+    }
+}
+
 /// The lines that tell an export's user what goes in and what comes out.
 fn legend(model: &Model) -> Vec<String> {
-    let mut lines = vec![format!("Predicts {}, in the training table's units.", quoted(&model.schema().target))];
+    let mut lines = vec![format!("Predicts {}, in the training table's units.", quoted(&model.schema().targets[0]))];
     if let Some(score) = &model.summary().held_out {
         lines.push(format!("Its RMSE on {} held-out rows was {}.", score.rows, significant(score.rmse, 3)));
     }

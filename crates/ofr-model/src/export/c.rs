@@ -5,20 +5,20 @@ use std::collections::HashMap;
 use ofr_data::transform::{CategoryTransform, ColumnTransform, NumberTransform, TargetTransform};
 use ofr_nn::{Activation, Layer};
 
-use crate::Model;
-use crate::model::{Branch, Member};
+use super::network_of;
+use crate::{Branch, Member, Model};
 
 const RUNTIME: &str = include_str!("runtime.c");
 /// `OFR_BLOCK` in the runtime.
 const BLOCK: usize = 8;
 
 pub fn source(model: &Model) -> String {
-    let ensemble = &model.0.ensemble;
+    let ensemble = &model.responses()[0].mean;
     let mut tables = Tables::default();
     let branches: Vec<_> = ensemble.branches.iter().map(|branch| tables.branch(branch)).collect();
     let is_raw = |column: &ColumnTransform| matches!(column, ColumnTransform::Number(number) if number.is_raw());
     let has_raw_inputs = ensemble.branches.iter().flat_map(|branch| &branch.columns).any(is_raw);
-    let most_features = ensemble.members().map(|member| member.network.n_inputs()).max().unwrap_or(1);
+    let most_features = ensemble.members().map(|member| network_of(member).n_inputs()).max().unwrap_or(1);
     let constants = [
         ("N_INPUTS", model.schema().inputs.len().to_string()),
         ("N_BRANCHES", branches.len().to_string()),
@@ -89,7 +89,8 @@ impl Tables {
         }
     }
 
-    fn network(&mut self, Member { weight, target, network }: &Member) -> String {
+    fn network(&mut self, member: &Member) -> String {
+        let (Member { weight, target, .. }, network) = (member, network_of(member));
         let layers: Vec<_> = network.layers().iter().map(|layer| self.layer(layer)).collect();
         let TargetTransform { log_shift, center, spread, low, high } = *target;
         format!(

@@ -1,13 +1,15 @@
 //! One run of the genetic algorithm for each choice.
 
 use ndarray::ArrayView2;
+use ofr_core::seed;
 use ofr_data::transform::mean_and_deviation;
 use ofr_ga::{Ga, Gene, Settings};
+use ofr_model::Model;
 use rand::RngExt;
 
 use super::space::{Point, Space};
 use super::{Choice, Goal};
-use crate::{Error, Model, seed};
+use crate::Error;
 
 const GENE: Gene = Gene { low: 0.0, high: 1.0, mutation_rate: 0.2, mutation_step: 0.1 };
 const POPULATION: usize = 50;
@@ -133,6 +135,6 @@ fn candidates(model: &Model, space: &Space, generation: Vec<Vec<f64>>) -> Vec<Ca
     let points: Vec<_> = generation.iter().map(|genes| space.point(genes)).collect();
     let cells: Vec<f64> = points.iter().flat_map(|point| &point.row).copied().collect();
     let rows = ArrayView2::from_shape((points.len(), model.schema().inputs.len()), &cells).expect("each row is whole");
-    let scored = generation.into_iter().zip(points).zip(model.0.ensemble.predict(rows));
+    let scored = generation.into_iter().zip(points).zip(model.responses()[0].predict(rows));
     scored.map(|((genes, point), prediction)| Candidate { genes, point, prediction }).collect()
 }

@@ -1,11 +1,11 @@
 //! From genes to a row of settings, and how far that row strays from the training rows.
 
 use ofr_data::{ColumnKind, InputColumn};
+use ofr_model::{Chain, Model, Support, Tie};
 
 use super::Constraint;
 use super::dial::Dial;
-use crate::model::{Chain, Support, Tie};
-use crate::{Error, Model};
+use crate::Error;
 
 /// Only so many free inputs are searched, the most important ones. The others take their expected values.
 const MAX_GENES: usize = 32;
@@ -39,7 +39,8 @@ pub struct Point {
 
 impl<'a> Space<'a> {
     pub fn new(model: &'a Model, constraints: &[(usize, Constraint)], notes: &mut Vec<String>) -> Result<Self, Error> {
-        let (inputs, support, importance) = (&model.schema().inputs, &model.0.support, &model.summary().importance);
+        let (inputs, support) = (&model.schema().inputs, model.support());
+        let importance: Vec<f64> = model.summary().importance.iter().map(|known| known.unwrap_or(1.0)).collect();
         let mut by_input = vec![None; inputs.len()];
         for &(input, constraint) in constraints {
             let slot = by_input.get_mut(input).ok_or_else(|| Error::Invalid(format!("there is no input {input}")))?;

@@ -1,7 +1,6 @@
 //! Combinations of two columns that the training rows avoid, whatever the shape of their relation.
 
 use ofr_data::transform::extremes;
-use serde::{Deserialize, Serialize};
 
 const MAX_TIES: usize = 32;
 const MAX_LEVEL_BINS: usize = u32::BITS as usize;
@@ -12,15 +11,16 @@ const ROWS_PER_CELL: usize = 8;
 const MARGIN: f64 = 4.0;
 
 /// A grid over two columns, with the cells that hold rows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Tie {
+    /// Their positions in the schema.
     pub inputs: [usize; 2],
     /// For each of the two, the values at which a new bin starts.
-    cuts: [Vec<f64>; 2],
+    pub(crate) cuts: [Vec<f64>; 2],
     /// For each bin of the first, a bit for each bin of the second.
-    occupied: Vec<u32>,
+    pub(crate) occupied: Vec<u32>,
     /// For each of the two and each of its bins, how far the other one goes there. A cell may be nearly empty.
-    extents: [Vec<(f64, f64)>; 2],
+    pub(crate) extents: [Vec<(f64, f64)>; 2],
 }
 
 /// One column of the sample, cut into bins.
@@ -81,7 +81,7 @@ impl Tie {
         self.occupied[first] >> second & 1 == 1 && holds(self.extents[0][first], 1) && holds(self.extents[1][second], 0)
     }
 
-    pub fn fits(&self, n_inputs: usize) -> bool {
+    pub(crate) fn fits(&self, n_inputs: usize) -> bool {
         self.inputs.iter().all(|&input| input < n_inputs)
             && self.occupied.len() == self.cuts[0].len() + 1
             && self.extents.iter().zip(&self.cuts).all(|(extents, cuts)| extents.len() == cuts.len() + 1)

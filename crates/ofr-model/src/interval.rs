@@ -1,0 +1,99 @@
+//! Prediction intervals, from the held-out errors in units of their rows' spread.
+
+use crate::error::Error;
+
+/// A prediction and its interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// The expected value.
+    pub prediction: f64,
+    /// The lower bound.
+    pub lower: f64,
+    /// The upper bound.
+    pub upper: f64,
+}
+
+/// Nested intervals. Of `n` entries, number `k` from 1 holds a new measurement with probability `k / (n + 1)`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Calibration {
+    /// How many spreads each interval reaches below the prediction, ascending.
+    pub below: Vec<f64>,
+    /// How many above it, ascending and as many.
+    pub above: Vec<f64>,
+    /// A value that no measurement falls below, or `f64::MIN`.
+    pub floor: f64,
+    /// A value that none rises above, or `f64::MAX`.
+    pub ceiling: f64,
+}
+
+/// Gives the bounds around any prediction, at one level.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    /// How many spreads it reaches below the prediction.
+    pub below: f64,
+    /// How many above it.
+    pub above: f64,
+    /// The lower bound stops here, or at the prediction if that is lower.
+    pub floor: f64,
+    /// The upper bound stops here, or at the prediction if that is higher.
+    pub ceiling: f64,
+}
+
+/// How errors grow with the prediction `p`: by the factor `1 + slope · (p - center)`, at least [`Self::LEAST`].
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Growth {
+    /// The prediction at which the factor is 1.
+    pub center: f64,
+    /// 0 if errors do not grow.
+    pub slope: f64,
+}
+
+impl Calibration {
+    /// The narrowest of the intervals that holds a new measurement with probability `level`.
+    pub fn interval(&self, level: f64) -> Result<Interval, Error> {
+        if !(level > 0.0 && level < 1.0) {
+            return Err(Error::Level(level));
+        }
+        let n_errors = self.below.len();
+        // Less a hair, or 0.9 · 20 would round up to 19.
+        let rank = (level * (n_errors + 1) as f64 - 1e-9).ceil().max(1.0) as usize;
+        match self.below.get(rank - 1).zip(self.above.get(rank - 1)) {
+            Some((&below, &above)) => Ok(Interval { below, above, floor: self.floor, ceiling: self.ceiling }),
+            None if n_errors == 0 => Err(Error::NotTested),
+            None => Err(Error::TooFewErrors { n_errors, level }),
+        }
+    }
+}
+
+impl Interval {
+    /// The bounds for a row with this prediction and spread.
+    pub fn around(&self, prediction: f64, spread: f64) -> Estimate {
+        Estimate {
+            prediction,
+            lower: (prediction - self.below * spread).max(self.floor.min(prediction)),
+            upper: (prediction + self.above * spread).min(self.ceiling.max(prediction)),
+        }
+    }
+}
+
+impl Growth {
+    /// A line through the errors' sizes would reach 0, where real errors do not.
+    pub const LEAST: f64 = 0.3;
+
+    /// The factor at `prediction`.
+    pub fn at(&self, prediction: f64) -> f64 {
+        (1.0 + self.slope * (prediction - self.center)).max(Self::LEAST)
+    }
+}
+
+#[test]
+fn the_bounds_are_those_of_the_conformal_rank() {
+    let of_errors = |count: u32| {
+        let sizes: Vec<f64> = (1..=count).map(f64::from).collect();
+        Calibration { below: sizes.clone(), above: sizes, floor: -30.0, ceiling: f64::MAX }
+    };
+    assert!(matches!(of_errors(8).interval(0.9), Err(Error::TooFewErrors { n_errors: 8, .. })));
+    let interval = of_errors(19).interval(0.9).unwrap();
+    assert_eq!(interval.around(0.0, 1.0), Estimate { prediction: 0.0, lower: -18.0, upper: 18.0 });
+    assert_eq!(interval.around(0.0, 2.0), Estimate { prediction: 0.0, lower: -30.0, upper: 36.0 });
+}
