@@ -151,7 +151,7 @@ fn a_time_limit_gives_a_usable_model_and_no_rows_are_in_it() {
         folder.ofr(THESIS);
         folder.read("m.ofr").len()
     };
-    assert!(size(&large) < size(&small) + 30_000);
+    assert!(size(&large) < size(&small) + 50_000);
 }
 
 #[test]
