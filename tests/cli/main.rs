@@ -11,3 +11,4 @@ mod report;
 #[cfg(unix)]
 mod resume;
 mod suggest;
+mod targets;

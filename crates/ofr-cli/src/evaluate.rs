@@ -7,12 +7,12 @@ use std::time::Instant;
 use anyhow::Context;
 use clap::Args;
 use ofr_core::{Checkpoint, Control, Data, Evaluation, Folds};
-use ofr_data::significant;
+use ofr_data::{Dataset, significant};
 use serde_json::{Value, json};
 
 use crate::job::Job;
 use crate::options::read_text;
-use crate::terminal;
+use crate::{summary, terminal};
 
 /// Cross-validate the whole fit, with raw, standardized and rescaled inputs
 #[derive(Args)]
@@ -49,15 +49,31 @@ impl Evaluate {
             self.job.run(began, checkpoint, |control| ofr_core::evaluate(&table, &folds, &settings, control))?;
         terminal::notify(evaluations.iter().any(|evaluation| evaluation.was_cut).then_some(Control::CUT_NOTICE));
 
+        let by_target = evaluations.chunk_by(|a, b| a.target == b.target);
         if self.json {
-            let mut json = json!({"rows": table.n_rows(), "seconds": began.elapsed().as_secs_f64()});
-            evaluations.iter().for_each(|evaluation| json[evaluation.variant.name()] = as_json(evaluation));
+            let mut json = summary::by_target(by_target.map(|own| target_as_json(&table, own)).collect());
+            json["rows"] = table.n_rows().into();
+            json["seconds"] = began.elapsed().as_secs_f64().into();
             return terminal::print(format_args!("{json:#}"));
         }
-        let header = ["inputs", "RMSE", "R²"].map(String::from);
-        let rows = terminal::columns([header].into_iter().chain(evaluations.iter().map(as_row)));
-        terminal::print(format_args!("Mean ± deviation over {} folds\n\n{rows}", evaluations[0].folds.len()))
+        terminal::print(by_target.map(|own| target_as_text(&table, own)).collect::<Vec<_>>().join("\n\n"))
     }
+}
+
+fn target_as_text(table: &Dataset, evaluations: &[Evaluation]) -> String {
+    let (name, n_folds) = (&table.schema.targets[evaluations[0].target], evaluations[0].folds.len());
+    let header = ["inputs", "RMSE", "R²"].map(String::from);
+    let rows = terminal::columns([header].into_iter().chain(evaluations.iter().map(as_row)));
+    format!("The error of {}, as mean ± deviation over {n_folds} folds\n\n{rows}", terminal::printable(name))
+}
+
+fn target_as_json(table: &Dataset, evaluations: &[Evaluation]) -> Value {
+    let target = evaluations[0].target;
+    let mut json = json!({"target": table.schema.targets[target], "rows": table.response(target).n_rows()});
+    for evaluation in evaluations {
+        json[evaluation.variant.name()] = as_json(evaluation);
+    }
+    json
 }
 
 fn as_row(evaluation: &Evaluation) -> [String; 3] {

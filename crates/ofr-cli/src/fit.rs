@@ -10,12 +10,12 @@ use ofr_data::{Dataset, ReadOptions, Table};
 use crate::job::Job;
 use crate::{summary, terminal};
 
-/// Search the multipliers, measure the error on held-out rows, and save a model
+/// Learn a model of a table, measure its error on held-out rows, and save it
 #[derive(Args)]
 #[command(next_display_order = 1)]
 #[command(after_help = "Examples:
   ofr fit runs.csv --target roundness --out model.ofr
-  ofr fit runs.xlsx --target roundness --group lot --preset quick")]
+  ofr fit runs.xlsx --target roundness,roughness --inputs speed,feed,wheel --group lot")]
 pub struct Fit {
     /// Where to save the model [default: TABLE-COL.ofr in the current folder]
     #[arg(long, value_name = "MODEL")]
@@ -83,8 +83,8 @@ impl Fit {
             .file_stem()
             .filter(|&stem| stem != "-")
             .map_or("model".into(), |stem| stem.to_string_lossy());
-        let words: Vec<_> =
-            self.job.target.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let targets = self.job.target.join(",");
+        let words: Vec<_> = targets.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         format!("{stem}-{:.40}.ofr", words.join("_")).into()
     }
 }

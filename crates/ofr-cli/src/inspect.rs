@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use ofr_core::Model;
-use ofr_data::significant;
-use ofr_data::{ColumnReading, Description, Table, TargetReading};
+use ofr_data::{ColumnReading, Description, Table, TargetReading, significant};
 use serde_json::json;
 
 use crate::options::{Columns, Reading};
@@ -17,9 +16,9 @@ use crate::{summary, terminal};
 pub struct Inspect {
     /// A table or a model
     file: PathBuf,
-    /// The table's column to predict
+    /// The table's columns to predict
     #[arg(long, value_name = "COL")]
-    target: Option<String>,
+    target: Vec<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -39,7 +38,7 @@ impl Inspect {
                 summary::as_text(&model)
             });
         }
-        let roles = self.columns.roles(self.target.as_slice());
+        let roles = self.columns.roles(&self.target);
         let description = Table::read(&self.file, &self.reading.options())?.describe(&roles)?;
         terminal::notify(&description.notes);
         terminal::print(if self.json { format!("{:#}", as_json(&description)) } else { as_text(&description) })
@@ -47,20 +46,25 @@ impl Inspect {
 }
 
 fn as_json(description: &Description) -> serde_json::Value {
-    let (mut json, first) = (json!(description), description.targets.first());
-    json["target"] = json!(first.map(|first| &first.target));
-    json["target_mean"] = json!(first.map(|first| first.target_mean));
+    let mut json = json!(description);
+    if description.targets.len() <= 1 {
+        let only = description.targets.first();
+        json["target"] = json!(only.map(|only| &only.target));
+        json["target_mean"] = json!(only.map(|only| only.target_mean));
+    }
     json
 }
 
 fn as_text(description: &Description) -> String {
-    let mut heading = format!("{} rows", description.rows);
-    if let Some(TargetReading { target, target_mean: mean, .. }) = description.targets.first() {
-        heading +=
-            &format!(" with a value of {}, whose mean is {}", terminal::printable(target), significant(*mean, 6));
+    let mut heading = Vec::new();
+    for TargetReading { target, rows, target_mean } in &description.targets {
+        let (target, mean) = (terminal::printable(target), significant(*target_mean, 6));
+        heading.push(format!("{rows} rows with a value of {target}, whose mean is {mean}"));
     }
+    let mut heading = if heading.is_empty() { format!("{} rows", description.rows) } else { heading.join("\n") };
     if description.rows_without_target > 0 {
-        heading += &format!("; {} more rows have none", description.rows_without_target);
+        let joint = if description.targets.len() == 1 { "; " } else { "\n" };
+        heading += &format!("{joint}{} more rows have none", description.rows_without_target);
     }
     let row = |ColumnReading { name, kind, missing, role, .. }: &ColumnReading| {
         [

@@ -5,8 +5,7 @@ use std::time::Instant;
 
 use clap::Args;
 use ofr_core::{Checkpoint, Control, Error, Progress};
-use ofr_data::significant;
-use ofr_data::{Dataset, Table};
+use ofr_data::{Dataset, Table, significant};
 
 use crate::options::{Columns, Reading, Searching};
 use crate::terminal::{self, INTERRUPT, Meter};
@@ -15,9 +14,9 @@ use crate::terminal::{self, INTERRUPT, Meter};
 pub struct Job {
     /// Delimited text, a workbook or Parquet; - for standard input
     pub table: PathBuf,
-    /// The column to predict, by name or number
-    #[arg(long, value_name = "COL", display_order = 0)]
-    pub target: String,
+    /// The column to predict, by name or number; for several, repeat it or list them with commas
+    #[arg(long, value_name = "COL", required = true, display_order = 0)]
+    pub target: Vec<String>,
     #[command(flatten)]
     columns: Columns,
     #[command(flatten)]
@@ -28,8 +27,7 @@ pub struct Job {
 
 impl Job {
     pub fn read_table(&self) -> anyhow::Result<Dataset> {
-        let table = Table::read(&self.table, &self.reading.options())?
-            .dataset(&self.columns.roles(std::slice::from_ref(&self.target)))?;
+        let table = Table::read(&self.table, &self.reading.options())?.dataset(&self.columns.roles(&self.target))?;
         terminal::notify(table.notices());
         Ok(table)
     }

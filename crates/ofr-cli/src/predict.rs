@@ -1,5 +1,6 @@
 //! `ofr predict`.
 
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -11,7 +12,7 @@ use ofr_model::Estimate;
 use crate::options::Reading;
 use crate::terminal;
 
-/// Write a table's rows as CSV, each with the model's prediction
+/// Write a table's rows as CSV, each with the model's predictions
 #[derive(Args)]
 #[command(after_help = "Example:\n  ofr predict model.ofr new.csv --interval 0.9 --out predicted.csv")]
 pub struct Predict {
@@ -37,32 +38,25 @@ impl Predict {
         let model = Model::load(&self.model)?;
         let level = self.interval;
         level.map(|level| model.check_level(level)).transpose()?;
-        let names = &["prediction", "outside_range", "lower", "upper"][..if level.is_some() { 4 } else { 2 }];
+        let columns = result_columns(&model.schema().targets, level.is_some());
+        let names: Vec<&str> = columns.iter().map(|(name, _)| name.as_str()).collect();
         let pool = ofr_core::thread_pool(self.threads)?;
         terminal::write_results(self.out.as_deref(), &[&self.model, &self.table], |out| {
             let mut stream = RowStream::open(&self.table, &self.reading.options(), model.schema())?;
             // Read before anything is written, so that a fault in a small file gives no output at all.
             let mut next = stream.next().transpose()?.map(Ok);
-            let (mut writer, mut n_outside) = (ResultWriter::new(out, stream.header(), names)?, 0);
-            let mut write = |Predicted { chunk, predictions, are_outside }| {
-                for (row, (Estimate { prediction, lower, upper }, is_outside)) in
-                    predictions.into_iter().zip(are_outside).enumerate()
-                {
-                    let [prediction, lower, upper] = [prediction, lower, upper].map(Value::Number);
-                    let values = [prediction, Value::Flag(is_outside), lower, upper];
-                    writer.write_row(&chunk, row, &values[..names.len()])?;
-                    n_outside += usize::from(is_outside);
-                }
-                anyhow::Ok(())
-            };
+            let (mut writer, mut n_outside) = (ResultWriter::new(out, stream.header(), &names)?, 0);
             // While the pool predicts a chunk, this thread writes the one before it and reads the one after it.
-            let mut finished = None;
+            let mut finished: Option<anyhow::Result<Predicted>> = None;
             while next.is_some() || finished.is_some() {
                 terminal::check_interrupt()?;
                 let (current, before) = (next.take(), finished.take());
                 pool.in_place_scope(|scope| {
                     scope.spawn(|_| finished = current.map(|chunk| Predicted::new(&model, &pool, chunk?, level)));
-                    before.map(|predicted| write(predicted?)).transpose()?;
+                    if let Some(predicted) = before.transpose()? {
+                        predicted.write(&mut writer, &columns)?;
+                        n_outside += predicted.are_outside.iter().filter(|&&is_outside| is_outside).count();
+                    }
                     next = stream.next();
                     anyhow::Ok(())
                 })?;
@@ -75,8 +69,33 @@ impl Predict {
     }
 }
 
+/// What a column of the results holds. The numbers are those of the targets.
+#[derive(Clone, Copy)]
+enum Content {
+    Prediction(usize),
+    Lower(usize),
+    Upper(usize),
+    OutsideRange,
+}
+
+fn result_columns(targets: &[String], has_bounds: bool) -> Vec<(String, Content)> {
+    let mut columns = Vec::new();
+    for (target, name) in targets.iter().enumerate() {
+        let prefix = if targets.len() == 1 { String::new() } else { format!("{name}_") };
+        columns.push((format!("{prefix}prediction"), Content::Prediction(target)));
+        if has_bounds {
+            columns.push((format!("{prefix}lower"), Content::Lower(target)));
+            columns.push((format!("{prefix}upper"), Content::Upper(target)));
+        }
+    }
+    let flag_at = if targets.len() == 1 { 1 } else { columns.len() };
+    columns.insert(flag_at, ("outside_range".to_owned(), Content::OutsideRange));
+    columns
+}
+
 struct Predicted {
     chunk: Chunk,
+    /// Row after row, one for each target.
     predictions: Vec<Estimate>,
     are_outside: Vec<bool>,
 }
@@ -91,6 +110,22 @@ impl Predicted {
             }
         })?;
         Ok(Self { predictions, are_outside: model.outside_range(rows)?, chunk })
+    }
+
+    fn write(&self, writer: &mut ResultWriter<impl Write>, columns: &[(String, Content)]) -> io::Result<()> {
+        let n_targets = self.predictions.len() / self.chunk.n_rows();
+        let mut values = Vec::new();
+        for (row, estimates) in self.predictions.chunks(n_targets).enumerate() {
+            values.clear();
+            values.extend(columns.iter().map(|(_, content)| match *content {
+                Content::Prediction(target) => Value::Number(estimates[target].prediction),
+                Content::Lower(target) => Value::Number(estimates[target].lower),
+                Content::Upper(target) => Value::Number(estimates[target].upper),
+                Content::OutsideRange => Value::Flag(self.are_outside[row]),
+            }));
+            writer.write_row(&self.chunk, row, &values)?;
+        }
+        Ok(())
     }
 }
 

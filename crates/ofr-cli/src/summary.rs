@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ofr_core::{Fit, Model};
 use ofr_data::significant;
-use ofr_model::Score;
+use ofr_model::Summary;
 use serde_json::{Map, Value, json};
 
 use crate::terminal::{columns, printable};
@@ -12,76 +12,109 @@ use crate::terminal::{columns, printable};
 /// A wide table's other inputs are in the JSON.
 const MOST_INPUTS: usize = 40;
 
+/// Each target's error, inputs and size, one target after the other.
 pub fn as_text(model: &Model) -> String {
-    let (schema, summary) = (model.schema(), model.summary());
-    let order = summary.inputs_by_importance();
-    let input = |&at: &usize| {
-        [
-            schema.inputs[at].name.clone(),
-            significant(summary.multipliers[at], 3),
-            summary.importance[at].map_or("unknown".to_owned(), |rise| significant(rise, 3)),
-        ]
-    };
-    let header = ["input", "multiplier", "importance (RMSE added when shuffled)"].map(String::from);
-    let mut inputs = columns([header].into_iter().chain(order.iter().take(MOST_INPUTS).map(input)));
-    if order.len() > MOST_INPUTS {
-        inputs += &format!("\nand {} more, which --json lists", order.len() - MOST_INPUTS);
-    }
-
-    let errors = match &summary.held_out {
-        None => format!("Validation RMSE, which flatters the model: {}", significant(summary.validation_rmse, 4)),
-        Some(own) => {
-            let header = [format!("on {} held-out rows", own.rows), "RMSE (95% range)".into(), "R² (95% range)".into()];
-            let baseline = summary.baseline.as_ref().map(|score| score_row("without rescaling", score));
-            columns([header, score_row("this model", own)].into_iter().chain(baseline))
-        }
-    };
-    let (target, rows, verdict) = (printable(&schema.targets[0]), summary.rows, summary.verdict_text());
-    let networks = match model.n_networks() {
-        1 => "1 network".to_owned(),
-        count => format!("{count} networks"),
-    };
-    let size = format!("{networks}, {} parameters", model.n_parameters());
-    format!("A model of {target} from {rows} rows: {size}\n\n{inputs}\n\n{errors}\n\n{verdict}")
+    let targets: Vec<_> = (0..model.responses().len()).map(|target| target_as_text(model, target)).collect();
+    targets.join("\n\n\n")
 }
 
-fn score_row(name: &str, score: &Score) -> [String; 3] {
-    let ranged = |value, (low, high), spell: &dyn Fn(f64) -> String| {
-        format!("{} ({} to {})", spell(value), spell(low), spell(high))
-    };
-    let rmse = ranged(score.rmse, score.rmse_range, &|value| significant(value, 3));
-    [name.to_owned(), rmse, ranged(score.r2, score.r2_range, &|value| score.spell_r2(value))]
+fn target_as_text(model: &Model, target: usize) -> String {
+    let (name, response) = (&model.schema().targets[target], &model.responses()[target]);
+    let summary = &response.summary;
+
+    let mut lead = vec![summary.headline(name)];
+    lead.extend(summary.explanation());
+    for &input in &summary.giveaways {
+        let input = &model.schema().inputs[input].name;
+        let argument = shlex::try_quote(input).unwrap_or(input.into());
+        lead.push(format!("{} Then leave it out with --ignore {argument}", Summary::giveaway_text(input, name)));
+    }
+    lead.extend(summary.mostly_missing_text());
+
+    let mut closing = Vec::from_iter(summary.rescaling_text());
+    if summary.held_out.is_none() {
+        let rmse = significant(summary.validation_rmse, 3);
+        closing.push(format!("On the rows that guided the search the RMSE is {rmse}, which flatters the model."));
+    }
+    let (rows, n_parameters) = (summary.rows, response.mean.n_parameters());
+    closing.push(format!("The model of {name} comes from {rows} rows, and has {n_parameters} parameters."));
+
+    format!("{}\n\n{}\n\n{}", lines(&lead), inputs_as_text(model, summary), lines(&closing))
+}
+
+fn lines(sentences: &[String]) -> String {
+    sentences.iter().map(|sentence| printable(sentence)).collect::<Vec<_>>().join("\n")
+}
+
+fn inputs_as_text(model: &Model, summary: &Summary) -> String {
+    let order = summary.inputs_by_importance();
+    let mut rows = vec![["input", "importance (RMSE added when shuffled)", "multiplier"].map(String::from)];
+    for &input in order.iter().take(MOST_INPUTS) {
+        rows.push([
+            model.schema().inputs[input].name.clone(),
+            summary.importance[input].map_or("unknown".to_owned(), |rise| significant(rise, 3)),
+            significant(summary.multipliers[input], 3),
+        ]);
+    }
+    match order.len().saturating_sub(MOST_INPUTS) {
+        0 => columns(rows),
+        n_more => format!("{}\nand {n_more} more, which --json lists", columns(rows)),
+    }
 }
 
 pub fn as_json(model: &Model) -> Value {
-    let (schema, summary) = (model.schema(), model.summary());
-    let by_input = |values: Vec<Option<f64>>| -> Map<_, _> {
-        schema.inputs.iter().zip(values).map(|(input, value)| (input.name.clone(), value.into())).collect()
-    };
-    let input = |(input, range): (&ofr_data::InputColumn, &ofr_model::ColumnRange)| json!({"name": input.name, "kind": input.kind, "low": range.low, "high": range.high});
-    json!({
-        "target": schema.targets[0],
-        "rows": summary.rows,
-        "seed": summary.seed,
-        "networks": model.n_networks(),
-        "parameters": model.n_parameters(),
-        "inputs": schema.inputs.iter().zip(model.ranges()).map(input).collect::<Vec<_>>(),
-        "multipliers": by_input(summary.multipliers.iter().copied().map(Some).collect()),
-        "importance": by_input(summary.importance.clone()),
-        "validation": {"rmse": summary.validation_rmse},
-        "held_out": summary.held_out,
-        "baseline": summary.baseline,
-        "verdict": summary.verdict,
-        "verdict_text": summary.verdict_text(),
-    })
+    by_target((0..model.responses().len()).map(|target| target_as_json(model, target)).collect())
 }
 
 pub fn fit_as_json(fit: &Fit, saved_at: &Path, seconds: f64) -> Value {
-    let mut json = as_json(&fit.model);
+    let mut targets = Vec::new();
+    for (target, diagnostics) in fit.diagnostics.iter().enumerate() {
+        let mut json = target_as_json(&fit.model, target);
+        json["history"] = json!(diagnostics.history);
+        targets.push(json);
+    }
+    let mut json = by_target(targets);
     json["model"] = saved_at.to_string_lossy().into();
     json["evaluations"] = fit.evaluations.into();
     json["epochs_trained"] = (fit.epochs_trained.round() as u64).into();
-    json["history"] = json!(fit.diagnostics[0].history);
     json["seconds"] = seconds.into();
     json
+}
+
+/// The object of an only target as it is, or else all of them under `targets`.
+pub fn by_target(mut targets: Vec<Value>) -> Value {
+    if targets.len() == 1 { targets.remove(0) } else { json!({"targets": targets}) }
+}
+
+fn target_as_json(model: &Model, target: usize) -> Value {
+    let (schema, response) = (model.schema(), &model.responses()[target]);
+    let summary = &response.summary;
+    let (mut inputs, mut multipliers, mut importance) = (Vec::new(), Map::new(), Map::new());
+    for (at, (input, range)) in schema.inputs.iter().zip(model.ranges()).enumerate() {
+        inputs.push(json!({"name": input.name, "kind": input.kind, "low": range.low, "high": range.high}));
+        multipliers.insert(input.name.clone(), summary.multipliers[at].into());
+        importance.insert(input.name.clone(), summary.importance[at].into());
+    }
+    json!({
+        "target": schema.targets[target],
+        "headline": summary.headline(&schema.targets[target]),
+        "rows": summary.rows,
+        "seed": summary.seed,
+        "networks": response.mean.n_networks(),
+        "parameters": response.mean.n_parameters(),
+        "inputs": inputs,
+        "multipliers": multipliers,
+        "importance": importance,
+        "validation": {"rmse": summary.validation_rmse},
+        "test": summary.test,
+        "held_out": summary.held_out,
+        "between_rows": summary.between_rows,
+        "rivals": summary.rivals,
+        "baseline": summary.baseline,
+        "gross": summary.gross,
+        "giveaways": summary.giveaways.iter().map(|&input| &schema.inputs[input].name).collect::<Vec<_>>(),
+        "mostly_missing": summary.mostly_missing,
+        "verdict": summary.verdict,
+        "verdict_text": summary.verdict_text(),
+    })
 }

@@ -2,12 +2,13 @@
 
 use std::time::Instant;
 
+use ndarray::Axis;
 use ofr_data::transform::{Scaling, mean_and_deviation};
 use ofr_data::{Dataset, Split, Splitter};
 use serde::Serialize;
 
 use crate::seed::derive;
-use crate::{Control, Data, Error, Progress, Settings, fit};
+use crate::{Control, Data, Error, Model, Progress, Settings, fit};
 
 /// How to divide the rows.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -30,9 +31,11 @@ pub enum Variant {
     Rescaled,
 }
 
-/// The errors of one variant.
+/// The errors of one variant, for one target.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Evaluation {
+    /// The target's position among the table's targets.
+    pub target: usize,
     /// The variant.
     pub variant: Variant,
     /// One for each fold; `None` where every training diverged.
@@ -51,6 +54,8 @@ pub struct FoldScore {
 }
 
 impl Variant {
+    const ALL: [Self; 3] = [Self::Raw, Self::Standardized, Self::Rescaled];
+
     /// Its name in lower case.
     pub fn name(self) -> &'static str {
         match self {
@@ -76,57 +81,81 @@ impl Evaluation {
         let figures: Option<Vec<_>> = self.folds.iter().map(|score| score.as_ref().map(&figure)).collect();
         figures.map(|figures| mean_and_deviation(&figures))
     }
+
+    /// Runs the next of `n_fits` fits, with its share of the progress and of the time that is left.
+    fn add_fold(
+        &mut self,
+        [train, test]: [&Dataset; 2],
+        settings: &Settings,
+        control: &Control,
+        (n_done, n_fits): (usize, usize),
+    ) -> Result<(), Error> {
+        let phase = self.variant.name();
+        let report = |own: Progress| {
+            let done = (n_done as f64 + own.done) / n_fits as f64;
+            control.progress.inspect(|report| report(Progress { phase, done, ..own }));
+        };
+        let now = Instant::now();
+        let share = |deadline: Instant| now + deadline.saturating_duration_since(now) / (n_fits - n_done) as u32;
+        let control = Control { deadline: control.deadline.map(share), progress: Some(&report), ..*control };
+        match fit(Data::new(train), &self.variant.settings(settings), &control) {
+            Ok(fitted) => {
+                self.was_cut |= fitted.was_cut;
+                self.folds.push(Some(score(&fitted.model, test)?));
+            }
+            Err(Error::Network(ofr_nn::Error::Diverged)) => self.folds.push(None),
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
 }
 
-/// Fits each [`Variant`] afresh in each fold. The fits share a deadline's time evenly.
+/// Fits each [`Variant`] afresh in each fold, for one target after the other. The fits share a deadline's time evenly.
 pub fn evaluate(
     table: &Dataset,
     folds: &Folds,
     settings: &Settings,
     control: &Control,
 ) -> Result<Vec<Evaluation>, Error> {
-    let splits = match folds {
+    // All are planned first, so that a fault in the last target's splits costs no time.
+    let mut plans = Vec::new();
+    for target in 0..table.targets.len() {
+        plans.push(splits(&table.response(target), folds, settings.seed)?);
+    }
+    let n_fits = Variant::ALL.len() * plans.iter().map(Vec::len).sum::<usize>();
+    let (mut evaluations, mut n_done) = (Vec::new(), 0);
+    for (target, splits) in plans.iter().enumerate() {
+        let table = table.response(target);
+        let mut own = Variant::ALL.map(|variant| Evaluation { target, variant, folds: Vec::new(), was_cut: false });
+        for split in splits {
+            let (train, test) = (table.select(&split.train), table.select(&split.test));
+            for evaluation in &mut own {
+                evaluation.add_fold([&train, &test], settings, control, (n_done, n_fits))?;
+                n_done += 1;
+            }
+        }
+        evaluations.extend(own);
+    }
+    Ok(evaluations)
+}
+
+fn score(model: &Model, test: &Dataset) -> Result<FoldScore, Error> {
+    // A log's clock is among the table's inputs, but not among the model's.
+    let is_taken = |&at: &usize| model.schema().inputs.contains(&test.schema.inputs[at]);
+    let taken: Vec<usize> = (0..test.schema.inputs.len()).filter(is_taken).collect();
+    let predicted = model.predict(test.inputs.select(Axis(1), &taken).view())?;
+    Ok(FoldScore { rmse: ofr_data::rmse(test.target(), &predicted), r2: ofr_data::r2(test.target(), &predicted) })
+}
+
+fn splits(table: &Dataset, folds: &Folds, seed: u64) -> Result<Vec<Split>, Error> {
+    match folds {
         Folds::Count(count) => {
             let rows: Vec<_> = (0..table.n_rows()).collect();
-            Splitter::new(table).folds(&rows, *count, derive(settings.seed, "evaluation", 0))?
+            Ok(Splitter::new(table).folds(&rows, *count, derive(seed, "evaluation", 0))?)
         }
-        Folds::Given(lists) if lists.is_empty() => return Err(Error::Invalid("there are no splits".into())),
-        Folds::Given(lists) => {
-            (1..).zip(lists).map(|(number, list)| given(table, number, list)).collect::<Result<_, _>>()?
-        }
-    };
-    let mut evaluations = [Variant::Raw, Variant::Standardized, Variant::Rescaled].map(|variant| Evaluation {
-        variant,
-        folds: Vec::new(),
-        was_cut: false,
-    });
-    let (n_fits, mut n_done) = (splits.len() * evaluations.len(), 0);
-    for split in &splits {
-        let (train, test) = (table.select(&split.train), table.select(&split.test));
-        for Evaluation { variant, folds, was_cut } in &mut evaluations {
-            let report = |own: Progress| {
-                let done = (n_done as f64 + own.done) / n_fits as f64;
-                control.progress.inspect(|report| report(Progress { phase: variant.name(), done, ..own }));
-            };
-            let now = Instant::now();
-            let share = |deadline: Instant| now + deadline.saturating_duration_since(now) / (n_fits - n_done) as u32;
-            let control = Control { deadline: control.deadline.map(share), progress: Some(&report), ..*control };
-            folds.push(match fit(Data::new(&train), &variant.settings(settings), &control) {
-                Err(Error::Network(ofr_nn::Error::Diverged)) => None,
-                fitted => {
-                    let fitted = fitted?;
-                    *was_cut |= fitted.was_cut;
-                    let predicted = fitted.model.predict(test.inputs.view())?;
-                    Some(FoldScore {
-                        rmse: ofr_data::rmse(test.target(), &predicted),
-                        r2: ofr_data::r2(test.target(), &predicted),
-                    })
-                }
-            });
-            n_done += 1;
-        }
+        Folds::Given(lists) if lists.is_empty() => Err(Error::Invalid("there are no splits".into())),
+        Folds::Given(lists) => (1..).zip(lists).map(|(number, list)| given(table, number, list)).collect(),
     }
-    Ok(evaluations.into())
 }
 
 fn given(table: &Dataset, number: usize, test_rows: &[usize]) -> Result<Split, Error> {
