@@ -20,6 +20,8 @@ pub struct Calibration {
     pub below: Vec<f64>,
     /// How many above it, ascending and as many.
     pub above: Vec<f64>,
+    /// The held-out errors that they come from. No level above `n_errors / (n_errors + 1)` is given.
+    pub n_errors: usize,
     /// A value that no measurement falls below, or `f64::MIN`.
     pub floor: f64,
     /// A value that none rises above, or `f64::MAX`.
@@ -54,10 +56,10 @@ impl Calibration {
         if !(level > 0.0 && level < 1.0) {
             return Err(Error::Level(level));
         }
-        let n_errors = self.below.len();
         // Less a hair, or 0.9 · 20 would round up to 19.
-        let rank = (level * (n_errors + 1) as f64 - 1e-9).ceil().max(1.0) as usize;
-        match self.below.get(rank - 1).zip(self.above.get(rank - 1)) {
+        let rank = |count: usize| (level * (count as f64 + 1.0) - 1e-9).ceil().max(1.0) as usize;
+        let (at, n_errors) = (rank(self.below.len()) - 1, self.n_errors.min(self.below.len()));
+        match self.below.get(at).zip(self.above.get(at)).filter(|_| rank(n_errors) <= n_errors) {
             Some((&below, &above)) => Ok(Interval { below, above, floor: self.floor, ceiling: self.ceiling }),
             None if n_errors == 0 => Err(Error::NotTested),
             None => Err(Error::TooFewErrors { n_errors, level }),
@@ -90,7 +92,7 @@ impl Growth {
 fn the_bounds_are_those_of_the_conformal_rank() {
     let of_errors = |count: u32| {
         let sizes: Vec<f64> = (1..=count).map(f64::from).collect();
-        Calibration { below: sizes.clone(), above: sizes, floor: -30.0, ceiling: f64::MAX }
+        Calibration { below: sizes.clone(), above: sizes, n_errors: count as usize, floor: -30.0, ceiling: f64::MAX }
     };
     assert!(matches!(of_errors(8).interval(0.9), Err(Error::TooFewErrors { n_errors: 8, .. })));
     let interval = of_errors(19).interval(0.9).unwrap();

@@ -85,7 +85,8 @@ pub fn assess(
     if sizes.len() > 999 {
         sizes = (1..1000).map(|rank| sizes[(rank * (sizes.len() + 1)).div_ceil(1000) - 1]).collect();
     }
-    let calibration = Calibration { below: sizes.clone(), above: sizes, floor, ceiling: f64::MAX };
+    let calibration =
+        Calibration { n_errors: sizes.len(), below: sizes.clone(), above: sizes, floor, ceiling: f64::MAX };
     let (measured, predicted): (Vec<_>, Vec<_>) = found.validation.iter().copied().unzip();
     let summary = Summary {
         search: settings.search,

@@ -95,7 +95,13 @@ impl File {
             growth: spread.load(),
             edges: Vec::new(),
             limits: (f64::MIN, f64::MAX),
-            calibration: interval::Calibration { below: scores.clone(), above: scores, floor, ceiling: f64::MAX },
+            calibration: interval::Calibration {
+                n_errors: scores.len(),
+                below: scores.clone(),
+                above: scores,
+                floor,
+                ceiling: f64::MAX,
+            },
         };
         Model::new(self.schema.load(), self.support.load(), vec![response])
     }

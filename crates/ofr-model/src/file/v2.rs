@@ -39,7 +39,7 @@ stored!(struct Edge for crate::edge::Edge {
     input: usize, low: f64, high: f64, slope_below: f64, slope_above: f64, widening: f64,
 });
 stored!(struct Calibration for crate::interval::Calibration {
-    below: Vec<f64>, above: Vec<f64>, floor: f64, ceiling: f64,
+    below: Vec<f64>, above: Vec<f64>, n_errors: usize, floor: f64, ceiling: f64,
 });
 
 stored!(struct Summary for summary::Summary {
