@@ -98,6 +98,8 @@ fn this_command() -> String {
 
 fn read_like(table: &Dataset, path: &Path, options: &ReadOptions) -> anyhow::Result<Dataset> {
     let dataset = Table::read(path, options)?.dataset_like(&table.schema)?;
-    terminal::notify(dataset.notices().iter().map(|notice| format!("{}: {notice}", path.display())));
+    terminal::notify(
+        crate::cures::worded(&dataset.notices()).iter().map(|notice| format!("{}: {notice}", path.display())),
+    );
     Ok(dataset)
 }

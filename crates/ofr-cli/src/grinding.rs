@@ -159,7 +159,7 @@ impl Shop {
                 }
             }
             writer.finish()?;
-            terminal::notify(stream.notices());
+            terminal::notify(crate::cures::worded(&stream.notices()));
             Ok(())
         })
     }

@@ -40,7 +40,7 @@ impl Inspect {
         }
         let roles = self.columns.roles(&self.target);
         let description = Table::read(&self.file, &self.reading.options())?.describe(&roles)?;
-        terminal::notify(&description.notes);
+        terminal::notify(crate::cures::worded(&description.notes));
         terminal::print(if self.json { format!("{:#}", as_json(&description)) } else { as_text(&description) })
     }
 }

@@ -28,7 +28,7 @@ pub struct Job {
 impl Job {
     pub fn read_table(&self) -> anyhow::Result<Dataset> {
         let table = Table::read(&self.table, &self.reading.options())?.dataset(&self.columns.roles(&self.target))?;
-        terminal::notify(table.notices());
+        terminal::notify(crate::cures::worded(&table.notices()));
         Ok(table)
     }
 

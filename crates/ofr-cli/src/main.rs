@@ -1,5 +1,6 @@
 //! The `ofr` command.
 
+mod cures;
 mod evaluate;
 mod export;
 mod fit;
@@ -43,7 +44,7 @@ fn main() -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    terminal::say(format_args!("error: {error:#}"));
+    terminal::say(format_args!("error: {}", cures::explained(&error)));
     ExitCode::from(match error.downcast_ref() {
         Some(ofr_core::Error::Interrupted) => terminal::INTERRUPTED_CODE,
         _ if error.is::<options::WrongCall>() => 2,

@@ -30,7 +30,7 @@ pub struct Reading {
     /// What separates cells: comma, semicolon, tab, space or one mark
     #[arg(long)]
     separator: Option<Separator>,
-    /// The order in 01/02/2024: day-first or month-first
+    /// The order in 01/02/2024: day-first, month-first or year-first
     #[arg(long, value_name = "ORDER")]
     dates: Option<DateOrder>,
     /// A column of categories, even if its cells look like numbers
@@ -42,6 +42,12 @@ pub struct Reading {
     /// The first row holds data
     #[arg(long)]
     no_header: bool,
+    /// The line, or the sheet's row, that holds the names
+    #[arg(long, value_name = "N", conflicts_with = "no_header")]
+    header_line: Option<NonZeroUsize>,
+    /// The text's encoding, such as windows-1250 or shift_jis
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
 }
 
 impl Reading {
@@ -54,6 +60,8 @@ impl Reading {
             dates: self.dates,
             categories: self.category.clone(),
             header: (self.header || self.no_header).then_some(self.header),
+            header_line: self.header_line.map(NonZeroUsize::get),
+            encoding: self.encoding.clone(),
         }
     }
 }

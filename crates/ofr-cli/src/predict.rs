@@ -62,7 +62,7 @@ impl Predict {
                 })?;
             }
             writer.finish()?;
-            terminal::notify(stream.notices());
+            terminal::notify(crate::cures::worded(&stream.notices()));
             terminal::notify((n_outside > 0).then(|| format!("rows outside the training range: {n_outside}")));
             Ok(())
         })

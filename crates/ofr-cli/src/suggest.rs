@@ -129,7 +129,7 @@ impl Suggest {
 
 fn fixed(schema: &Schema, argument: &str) -> anyhow::Result<(usize, Constraint)> {
     let (input, text) = assignment(schema, argument, "--fix needs COL=VALUE, such as diameter=20")?;
-    Ok((input, Constraint::Fixed(schema.inputs[input].parse(text).map_err(anyhow::Error::msg)?)))
+    Ok((input, Constraint::Fixed(schema.parse_input(input, text).map_err(anyhow::Error::msg)?)))
 }
 
 fn bounded(schema: &Schema, argument: &str) -> anyhow::Result<(usize, Constraint)> {
@@ -140,7 +140,7 @@ fn bounded(schema: &Schema, argument: &str) -> anyhow::Result<(usize, Constraint
     let (low, high) = ends.ok_or_else(|| WrongCall(format!("{USAGE}, not {argument:?}")))?;
     let end = |text: &str, open: f64| match text.trim() {
         "" => Ok(open),
-        text => schema.inputs[input].parse(text).map_err(anyhow::Error::msg),
+        text => schema.parse_input(input, text).map_err(anyhow::Error::msg),
     };
     Ok((input, Constraint::Range(end(low, f64::NEG_INFINITY)?, end(high, f64::INFINITY)?)))
 }

@@ -27,6 +27,16 @@ pub enum Error {
     Interrupted,
 }
 
+impl Error {
+    /// The settings that would mend it, for [`ofr_data::with_cures`].
+    pub fn cures(&self) -> &[ofr_data::Cure] {
+        match self {
+            Self::Data(error) => error.cures(),
+            _ => &[],
+        }
+    }
+}
+
 impl From<ofr_ga::Error> for Error {
     fn from(error: ofr_ga::Error) -> Self {
         match error {

@@ -5,14 +5,12 @@ use ndarray::Array2;
 use crate::cell::Markers;
 use crate::convert::{Cells, Converted};
 use crate::dataset::unknown_notice;
-use crate::error::quoted;
 use crate::metrics::mean;
 use crate::transform::known;
 use crate::{
-    ColumnKind, ColumnReading, Dataset, Description, Error, InputColumn, Role, Roles, Schema, Table, TargetReading,
+    CellProblem, ColumnKind, ColumnReading, Dataset, Description, Error, InputColumn, Notice, Role, Roles, Schema,
+    Table, TableProblem, TargetReading,
 };
-
-const CURE_FOR_AN_INPUT: &str = "; --category reads the column as labels, and --ignore leaves it out";
 
 /// A dataset in the making.
 struct Parts<'a> {
@@ -20,14 +18,14 @@ struct Parts<'a> {
     inputs: Vec<Converted<'a>>,
     groups: Option<Vec<u32>>,
     times: Option<Vec<f64>>,
-    notes: Vec<String>,
+    notes: Vec<Notice>,
 }
 
 /// The rows that have any target, and each target's values there.
 struct Outcome {
     rows: Vec<usize>,
     values: Vec<Vec<f64>>,
-    notes: Vec<String>,
+    notes: Vec<Notice>,
 }
 
 impl Table {
@@ -46,17 +44,12 @@ impl Table {
             .filter_map(|reading| Some(InputColumn { name: reading.name.clone(), kind: reading.kind.clone()? }))
             .collect();
         if inputs.is_empty() {
-            let columns: Vec<_> =
-                parts.readings.iter().take(10).map(|r| format!("{} ({})", quoted(&r.name), r.role)).collect();
-            return Err(self.error(format!(
-                "no column can be an input: the minimum is 2 rows that differ in one. Rows with a target: {}. Columns: {}",
-                outcome.rows.len(),
-                columns.join(", ")
-            )));
+            let columns = parts.readings.iter().take(10).map(|reading| (reading.name.clone(), reading.role)).collect();
+            return Err(self.error(TableProblem::NoInput { rows: outcome.rows.len(), columns }));
         }
         let headerless_width = self.header.is_none().then_some(self.columns.len());
         let targets = targets.iter().map(|&target| self.names[target].clone()).collect();
-        let schema = Schema { inputs, targets, missing: markers.spellings(), headerless_width };
+        let schema = Schema { inputs, targets, missing: markers.spellings(), headerless_width, ..Schema::default() };
         Ok(self.join(schema, parts, &outcome))
     }
 
@@ -82,7 +75,7 @@ impl Table {
 
     /// A model's inputs for every row, where a missing value or an unknown category is NaN, and what the user should
     /// know of them, one line each.
-    pub fn inputs_like(&self, schema: &Schema) -> Result<(Array2<f64>, Vec<String>), Error> {
+    pub fn inputs_like(&self, schema: &Schema) -> Result<(Array2<f64>, Vec<Notice>), Error> {
         let (rows, markers) = (self.all_rows(), self.markers_for(schema));
         let columns = self.convert_like(schema, &self.locate(schema, false)?, &rows, &markers)?;
         let notes = self.notes.iter().chain(columns.iter().flat_map(|column| &column.notes)).cloned();
@@ -123,7 +116,7 @@ impl Table {
     }
 
     pub(crate) fn cells<'a>(&'a self, index: usize, rows: &'a [usize], markers: &'a Markers) -> Cells<'a> {
-        Cells { table: self, index, rows, markers, other_cure: "", is_target: false }
+        Cells { table: self, index, rows, markers, role: Role::NotInModel }
     }
 
     pub(crate) fn convert_like<'a>(
@@ -145,19 +138,19 @@ impl Table {
     fn assign(&self, roles: &Roles, targets: &[usize]) -> Result<Vec<(usize, Role)>, Error> {
         let mut assigned: Vec<_> = targets.iter().map(|&target| (target, Role::Target)).collect();
         let inputs = self.find_all(&roles.inputs)?;
-        for (columns, role, option) in [
-            (Vec::from_iter(roles.group.as_ref().map(|name| self.find(name)).transpose()?), Role::Group, "--group"),
-            (Vec::from_iter(roles.time.as_ref().map(|name| self.find(name)).transpose()?), Role::Time, "--time"),
-            (self.find_all(&roles.ignore)?, Role::Ignored, "--ignore"),
-            (inputs.clone(), Role::Input, "--inputs"),
+        for (columns, role) in [
+            (Vec::from_iter(roles.group.as_ref().map(|name| self.find(name)).transpose()?), Role::Group),
+            (Vec::from_iter(roles.time.as_ref().map(|name| self.find(name)).transpose()?), Role::Time),
+            (self.find_all(&roles.ignore)?, Role::Ignored),
+            (inputs.clone(), Role::Input),
         ] {
             for index in columns {
-                let name = quoted(&self.names[index]);
+                let column = self.names[index].clone();
                 if targets.contains(&index) {
-                    return Err(self.error(format!("column {name} is given to both --target and {option}")));
+                    return Err(self.error(TableProblem::TwoRoles { column, first: Role::Target, second: role }));
                 }
                 if role != Role::Input && inputs.contains(&index) {
-                    return Err(self.error(format!("column {name} is given to both --inputs and {option}")));
+                    return Err(self.error(TableProblem::TwoRoles { column, first: Role::Input, second: role }));
                 }
                 assigned.extend((role != Role::Input).then_some((index, role)));
             }
@@ -172,14 +165,11 @@ impl Table {
 
     fn outcome(&self, targets: &[usize], markers: &Markers) -> Result<Outcome, Error> {
         if self.n_rows() == 0 {
-            return Err(self.error("it has a header but no rows"));
+            return Err(self.error(TableProblem::NoRows));
         }
         let mut outcome = Outcome { rows: self.all_rows(), values: Vec::new(), notes: Vec::new() };
         for &index in targets {
-            let mut cells = Cells { is_target: true, ..self.cells(index, &outcome.rows, markers) };
-            if cells.value_kind() != Some(ColumnKind::Number) {
-                cells.other_cure = "; the target must be a column of numbers";
-            }
+            let cells = Cells { role: Role::Target, ..self.cells(index, &outcome.rows, markers) };
             let converted = cells.convert(&ColumnKind::Number)?;
             cells.check_magnitude(&converted.values)?;
             outcome.notes.extend(converted.notes);
@@ -196,8 +186,7 @@ impl Table {
     }
 
     fn no_target(&self, targets: &[usize]) -> Error {
-        let names: Vec<_> = targets.iter().map(|&index| quoted(&self.names[index])).collect();
-        self.error(format!("no row has a value in the target column {}", names.join(" or ")))
+        self.error(TableProblem::NoTarget(targets.iter().map(|&index| self.names[index].clone()).collect()))
     }
 
     fn no_parts<'a>(&self) -> Parts<'a> {
@@ -229,18 +218,14 @@ impl Table {
             } else if role == Role::Time {
                 converted = cells.convert(kind.insert(cells.value_kind().unwrap_or(ColumnKind::Date)))?;
                 if let Some(at) = converted.values.iter().position(|time| time.is_nan()) {
-                    return Err(self.cell_error(
-                        rows[at],
-                        index,
-                        "is no time, and --time needs one in every row with a target",
-                    ));
+                    return Err(self.cell_error(rows[at], index, CellProblem::NoTime));
                 }
                 parts.times = Some(converted.values.to_vec());
             }
             parts.readings[index] = self.reading(index, role, kind, &converted);
         }
         for index in (0..self.columns.len()).filter(|&index| assigned.iter().all(|pair| pair.0 != index)) {
-            let cells = Cells { other_cure: CURE_FOR_AN_INPUT, ..self.cells(index, rows, markers) };
+            let cells = Cells { role: Role::Input, ..self.cells(index, rows, markers) };
             let (role, kind, converted) = cells.candidate(categories.contains(&index))?;
             parts.readings[index] = self.reading(index, role, kind, &converted);
             if role == Role::Input {

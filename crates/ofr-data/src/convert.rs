@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 
 use crate::cell::{Markers, date, key, number, tidy};
 use crate::column::{Cell, Column};
-use crate::error::quoted;
 use crate::limits::MAX_MAGNITUDE;
 use crate::source::Origin;
-use crate::{ColumnKind, DateOrder, Decimal, Error, Table};
+use crate::text::quoted;
+use crate::{CellProblem, ColumnKind, Cure, DateOrder, Decimal, Error, Notice, Role, Table};
 
 /// Some rows of one column of a table.
 #[derive(Clone, Copy)]
@@ -18,11 +18,8 @@ pub(crate) struct Cells<'a> {
     /// Ascending.
     pub rows: &'a [usize],
     pub markers: &'a Markers,
-
-    /// What to suggest for a word among values, besides `--missing`.
-    pub other_cure: &'static str,
-    /// An input may do without a value where the cell gives a range. A target may not.
-    pub is_target: bool,
+    /// What the column is read for, which decides the cures for a stray cell.
+    pub role: Role,
 }
 
 /// One number for each row, NaN where there is none.
@@ -31,7 +28,7 @@ pub(crate) struct Converted<'a> {
     pub values: Cow<'a, [f64]>,
     pub unknown: usize,
     pub order: Option<DateOrder>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Notice>,
 }
 
 impl Converted<'_> {
@@ -52,7 +49,7 @@ impl<'a> Cells<'a> {
             ColumnKind::Date => self.dates(),
             ColumnKind::TimeOfDay => {
                 let hours: Vec<_> = self.column().texts.iter().map(|text| date::parse_time(text)).collect();
-                self.look_up(&hours, "a time of day")
+                self.look_up(&hours, CellProblem::NoTimeOfDay)
             }
         }
     }
@@ -60,16 +57,19 @@ impl<'a> Cells<'a> {
     /// Refuses numbers whose squares would overflow in training.
     pub fn check_magnitude(&self, values: &[f64]) -> Result<(), Error> {
         match values.iter().position(|value| value.abs() > MAX_MAGNITUDE) {
-            Some(at) => Err(self.stray(self.rows[at], &format!("within the limit of ±{MAX_MAGNITUDE:e}"))),
+            Some(at) => Err(self.stray(self.rows[at], CellProblem::TooLarge)),
             None => Ok(()),
         }
     }
 
-    fn stray(&self, row: usize, expected: &str) -> Error {
-        let marker = quoted(&self.column().text(row));
-        let cure =
-            format!("correct it, or give --missing {marker} if it stands for a missing value{}", self.other_cure);
-        self.table.cell_error(row, self.index, &format!("is not {expected}; {cure}"))
+    fn stray(&self, row: usize, problem: CellProblem) -> Error {
+        let name = &self.table.names[self.index];
+        let mut cures = vec![Cure::Missing(self.column().text(row))];
+        if self.role == Role::Input {
+            cures.extend([Cure::Category(name.clone()), Cure::Ignore(name.clone())]);
+        }
+        let is_text = self.role == Role::Target && self.value_kind() != Some(ColumnKind::Number);
+        self.table.cell_error(row, self.index, if is_text { CellProblem::TextTarget } else { problem }).offering(cures)
     }
 
     /// Whether `mark` in a number like `1,234` is the decimal mark, if anything tells.
@@ -127,34 +127,38 @@ impl<'a> Cells<'a> {
                 Cell::Text(text) if is_missing[text] => (f64::NAN, None),
                 Cell::Text(text) => match quantities[text].filter(|_| !has_bare_number) {
                     Some((number, own)) if own == *unit.get_or_insert(own) => (number.value, number.doubt()),
-                    Some(_) => return Err(self.stray(row, "in the unit of the cells above it")),
-                    None if number::is_infinite(&column.texts[text]) => return Err(self.stray(row, "a finite number")),
-                    None if !self.is_target && number::is_range(&column.texts[text]) => {
+                    Some((_, own)) => {
+                        let (found, expected) = (own.to_owned(), unit.unwrap_or_default().to_owned());
+                        return Err(self.stray(row, CellProblem::MixedUnits { found, expected }));
+                    }
+                    None if number::is_infinite(&column.texts[text]) => {
+                        return Err(self.stray(row, CellProblem::TooLarge));
+                    }
+                    None if self.role != Role::Target && number::is_range(&column.texts[text]) => {
                         ranges.push(row);
                         (f64::NAN, None)
                     }
-                    None => return Err(self.stray(row, "a number")),
+                    None => return Err(self.stray(row, CellProblem::NoNumber)),
                 },
             };
             let value = self.settle(value, doubt).ok_or_else(|| {
-                let problem = "may have decimals or thousands; give --decimal comma or --decimal point";
-                self.table.cell_error(row, self.index, problem)
+                self.table.cell_error(row, self.index, CellProblem::DoubtfulMark).offering([Cure::Decimal])
             })?;
             values.push(if self.markers.numbers.contains(&value) { f64::NAN } else { value });
         }
         let mut notes = Vec::new();
         if let Some(&row) = ranges.first() {
-            notes.push(format!("took ranges such as {} in column {name} as missing", quoted(&column.text(row))));
+            notes.push(format!("took ranges such as {} in column {name} as missing", quoted(&column.text(row))).into());
         }
         if self.table.options.decimal.is_none() && self.doubtful().any(|mark| self.is_decimal(mark) == Some(false)) {
-            notes.push(format!("read column {name} with a separator of thousands; --decimal overrides this"));
+            notes.push(Notice::new(format!("read column {name} with a separator of thousands"), Cure::Decimal));
         }
         if unit == Some("%") {
             // As a spreadsheet stores them, so that a workbook and its CSV export agree.
             values.iter_mut().for_each(|value| *value = format!("{value}e-2").parse().unwrap_or(f64::NAN));
-            notes.push(format!("read the percentages of column {name} as fractions: 5% is 0.05"));
+            notes.push(format!("read the percentages of column {name} as fractions: 5% is 0.05").into());
         } else if let Some(unit) = unit {
-            notes.push(format!("read column {name} as numbers in {}", quoted(unit)));
+            notes.push(format!("read column {name} as numbers in {}", quoted(unit)).into());
         }
         Ok(Converted { values: values.into(), notes, ..Converted::default() })
     }
@@ -171,25 +175,21 @@ impl<'a> Cells<'a> {
         let order = self.table.options.dates.or(self.table.earlier_orders[self.index]).or(shown);
         let is_doubtful = |&&row: &&usize| matches!(column.cell(row), Cell::Text(text) if dates[text].is_some_and(|date| date.day_first != date.month_first));
         if let (None, Some(&row)) = (order, self.rows.iter().find(is_doubtful)) {
-            let problem = "may have the day or the month first; give --dates day-first or --dates month-first";
-            return Err(self.table.cell_error(row, self.index, problem));
+            let cures = [DateOrder::DayFirst, DateOrder::MonthFirst].map(Cure::Dates);
+            return Err(self.table.cell_error(row, self.index, CellProblem::DoubtfulDate).offering(cures));
         }
         let days: Vec<_> =
             dates.iter().map(|date| date.and_then(|date| date.days(order.unwrap_or(DateOrder::DayFirst)))).collect();
-        let expected = match order {
-            Some(DateOrder::DayFirst) => "a date with the day first (see --dates)",
-            Some(DateOrder::MonthFirst) => "a date with the month first (see --dates)",
-            None => "a date",
-        };
+        let expected = order.map_or(CellProblem::NoDate, CellProblem::OtherDateOrder);
         Ok(Converted { order, ..self.look_up(&days, expected)? })
     }
 
-    fn look_up(&self, by_text: &[Option<f64>], expected: &str) -> Result<Converted<'a>, Error> {
+    fn look_up(&self, by_text: &[Option<f64>], expected: CellProblem) -> Result<Converted<'a>, Error> {
         let column = self.column();
         let value = |&row: &usize| match column.cell(row) {
             Cell::Text(text) if self.markers.is_missing_value(&column.texts[text]) => Ok(f64::NAN),
-            Cell::Text(text) => by_text[text].ok_or_else(|| self.stray(row, expected)),
-            cell if self.is_number(cell) => Err(self.stray(row, expected)),
+            Cell::Text(text) => by_text[text].ok_or_else(|| self.stray(row, expected.clone())),
+            cell if self.is_number(cell) => Err(self.stray(row, expected.clone())),
             _ => Ok(f64::NAN),
         };
         Ok(Converted {

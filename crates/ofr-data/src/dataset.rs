@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use ndarray::{Array2, Axis};
 
-use crate::error::quoted;
-use crate::{ColumnKind, ColumnReading, Error, InputColumn, Role, Schema, limits::MAX_MAGNITUDE};
+use crate::text::quoted;
+use crate::{ColumnKind, ColumnReading, Error, InputColumn, Notice, Role, Schema, limits::MAX_MAGNITUDE};
 
 /// The rows of a table that have at least one of its targets, as numbers.
 #[derive(Clone, Debug)]
@@ -29,14 +29,14 @@ pub struct Dataset {
     /// The rows left out for lack of a target.
     pub rows_without_target: usize,
     /// What was skipped or assumed in reading the file.
-    pub notes: Vec<String>,
+    pub notes: Vec<Notice>,
 }
 
 impl Dataset {
     /// Takes every column as a numeric input, named `x0`, `x1` and so on, with the target `y`.
     /// NaN is a missing value, and rows without a target are left out.
     pub fn from_arrays(inputs: Array2<f64>, target: Vec<f64>) -> Result<Self, Error> {
-        let refuse = |problem: String| Err(Error::table("the arrays", problem));
+        let refuse = |problem: String| Err(Error::read("the arrays", problem));
         if inputs.nrows() != target.len() {
             return refuse(format!("{} rows of inputs, but {} targets", inputs.nrows(), target.len()));
         }
@@ -117,20 +117,21 @@ impl Dataset {
     }
 
     /// What the user did not ask for and should know, one line each.
-    pub fn notices(&self) -> Vec<String> {
+    pub fn notices(&self) -> Vec<Notice> {
         let mut notices = self.notes.clone();
         if self.rows_without_target > 0 {
             let targets = self.schema.targets.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(" or ");
-            notices.push(format!("rows left out for lack of a value in {targets}: {}", self.rows_without_target));
+            notices
+                .push(format!("rows left out for lack of a value in {targets}: {}", self.rows_without_target).into());
         }
         for reading in &self.readings {
             let name = quoted(&reading.name);
             match reading.role {
                 Role::Empty | Role::Constant | Role::RowCounter | Role::Identifier => {
-                    notices.push(format!("column {name} is {}", reading.role));
+                    notices.push(format!("column {name} is {}", reading.role).into());
                 }
                 Role::Input | Role::Target if reading.missing > 0 => {
-                    notices.push(format!("missing values in column {name}: {}", reading.missing));
+                    notices.push(format!("missing values in column {name}: {}", reading.missing).into());
                 }
                 _ => {}
             }
@@ -140,8 +141,8 @@ impl Dataset {
     }
 }
 
-pub(crate) fn unknown_notice(column: &str, count: usize) -> Option<String> {
-    (count > 0).then(|| format!("unknown categories in column {}, taken as missing: {count}", quoted(column)))
+pub(crate) fn unknown_notice(column: &str, count: usize) -> Option<Notice> {
+    (count > 0).then(|| format!("unknown categories in column {}, taken as missing: {count}", quoted(column)).into())
 }
 
 fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {

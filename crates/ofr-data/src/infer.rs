@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use crate::cell::{date, number};
 use crate::convert::{Cells, Converted};
-use crate::error::quoted;
 use crate::limits::MAX_CATEGORIES;
 use crate::split::bits;
-use crate::{ColumnKind, Error, Role, names};
+use crate::{ColumnKind, Cure, Error, Role, TableProblem, names};
 
 /// Up to this many categories are no identifier, as long as one of them repeats.
 const FEW_CATEGORIES: usize = 20;
@@ -92,10 +91,9 @@ impl<'a> Cells<'a> {
             1 if present + 1 >= self.rows.len() => Role::Constant,
             _ if seldom_repeats && !is_category => return Ok((Role::Identifier, None, Converted::default())),
             count if count > MAX_CATEGORIES => {
-                let name = quoted(&self.table.names[self.index]);
-                return Err(self.table.error(format!(
-                    "column {name} has {count} categories, and the limit is {MAX_CATEGORIES}; give --ignore {name} or --group {name}"
-                )));
+                let column = self.table.names[self.index].clone();
+                let cures = [Cure::Ignore(column.clone()), Cure::Group(column.clone())];
+                return Err(self.table.error(TableProblem::TooManyCategories { column, count }).offering(cures));
             }
             _ => Role::Input,
         };

@@ -29,6 +29,7 @@ mod cell;
 mod column;
 #[cfg(feature = "read")]
 mod convert;
+mod cure;
 mod dataset;
 mod error;
 #[cfg(feature = "read")]
@@ -38,6 +39,7 @@ mod layout;
 pub mod limits;
 mod metrics;
 mod names;
+mod notation;
 mod options;
 mod output;
 mod reading;
@@ -57,9 +59,11 @@ mod typed;
 #[cfg(feature = "read")]
 mod writer;
 
+pub use cure::{Cure, Notice, Wording, with_cures};
 pub use dataset::Dataset;
-pub use error::Error;
+pub use error::{BadCell, CellProblem, Error, NameError, TableProblem};
 pub use metrics::{mae, r2, rmse};
+pub use notation::Notation;
 pub use options::{DateOrder, Decimal, ReadOptions, Roles, Separator};
 pub use output::{FileError, check_output, is_stream, save, write_atomically};
 pub use reading::{ColumnReading, Description, Role, TargetReading};

@@ -2,10 +2,8 @@
 
 use std::collections::HashSet;
 
+use crate::NameError;
 use crate::cell::{key, tidy};
-use crate::error::quoted;
-
-const NAMES_LISTED: usize = 20;
 
 /// The name of a column that has none.
 pub(crate) fn positional(index: usize) -> String {
@@ -26,42 +24,24 @@ pub(crate) fn distinct(header: &[String]) -> Vec<String> {
 }
 
 /// By name, or else by 1-based number. `what` is "column" or "sheet".
-pub(crate) fn find(names: &[String], wanted: &str, what: &str) -> Result<usize, String> {
+pub(crate) fn find(names: &[String], wanted: &str, what: &'static str) -> Result<usize, NameError> {
     let keys: Vec<_> = names.iter().map(|name| key(name)).collect();
     let number = wanted.trim().parse::<usize>().ok().filter(|number| (1..=names.len()).contains(number));
     let found = by_name(names, &keys, wanted)?.or(number.map(|number| number - 1));
-    found.ok_or_else(|| format!("there is no {what} {}{}", quoted(wanted), hint(names, wanted, what)))
+    found.ok_or_else(|| NameError::Unknown { what, wanted: wanted.to_owned(), names: names.to_vec() })
 }
 
 /// The exact name wins, since `d` and `D` are often two diameters.
-pub(crate) fn by_name(names: &[String], keys: &[String], wanted: &str) -> Result<Option<usize>, String> {
+pub(crate) fn by_name(names: &[String], keys: &[String], wanted: &str) -> Result<Option<usize>, NameError> {
     let (exact, wanted_key) = (tidy(wanted), key(wanted));
     let matches: Vec<_> = (0..names.len()).filter(|&index| keys[index] == wanted_key).collect();
     match (matches.iter().find(|&&index| names[index] == exact), &matches[..]) {
         (Some(&index), _) | (None, &[index]) => Ok(Some(index)),
         (None, []) => Ok(None),
         (None, &[a, b, ..]) => {
-            Err(format!("{} could be {} or {}; write it exactly", quoted(wanted), quoted(&names[a]), quoted(&names[b])))
+            Err(NameError::Ambiguous { wanted: wanted.to_owned(), first: names[a].clone(), second: names[b].clone() })
         }
     }
-}
-
-/// The nearest name if there is a near one, and what there is to choose from.
-pub(crate) fn hint(names: &[String], wanted: &str, what: &str) -> String {
-    let short = |name: &str| key(name).chars().take(100).collect::<String>();
-    let wanted = short(wanted);
-    let nearness = |name: &String| {
-        let name = short(name);
-        strsim::jaro_winkler(&name, &wanted).max(strsim::normalized_damerau_levenshtein(&name, &wanted) + 0.25)
-    };
-    let nearest = names.iter().rev().map(|name| (nearness(name), name)).max_by(|a, b| a.0.total_cmp(&b.0));
-    let guess = nearest
-        .filter(|near| near.0 >= 0.75)
-        .map_or(".".to_owned(), |near| format!("; did you mean {}?", quoted(near.1)));
-    let listed: Vec<_> = names.iter().take(NAMES_LISTED).map(|name| quoted(name)).collect();
-    let more =
-        if names.len() > NAMES_LISTED { format!(" and {} more", names.len() - NAMES_LISTED) } else { String::new() };
-    format!("{guess} The {what}s are {}{more}", listed.join(", "))
 }
 
 /// Whether a name says that its column only counts or labels rows.

@@ -2,25 +2,31 @@
 
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Error;
 
 /// How to read a file. The default finds everything out, or says what it cannot.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ReadOptions {
-    /// `--sheet`: a workbook's sheet, by name or 1-based number.
+    /// A workbook's sheet, by name or 1-based number.
     pub sheet: Option<String>,
-    /// `--missing`: further markers of a missing value. A number matches however it is written.
+    /// Further markers of a missing value. A number matches however it is written.
     pub missing: Vec<String>,
-    /// `--decimal`: the decimal mark.
+    /// The decimal mark.
     pub decimal: Option<Decimal>,
-    /// `--separator`: what stands between the cells of a text file.
+    /// What stands between the cells of a text file.
     pub separator: Option<Separator>,
-    /// `--dates`: the order of a date such as 01/02/2024.
+    /// The order of a date such as 01/02/2024.
     pub dates: Option<DateOrder>,
-    /// `--category`: columns that hold categories, whatever their cells look like.
+    /// Columns that hold categories, whatever their cells look like.
     pub categories: Vec<String>,
-    /// `--header` (true) or `--no-header` (false): whether the table starts with names.
+    /// Whether the table starts with names.
     pub header: Option<bool>,
+    /// The line of a text file, or the row of a sheet, that holds the names, from 1.
+    pub header_line: Option<usize>,
+    /// The encoding of a text file, by a name such as `windows-1250` or `shift_jis`.
+    pub encoding: Option<String>,
 }
 
 /// What the columns are for. Each is a name, whatever its case, or a 1-based number. In a list, an entry that names no
@@ -31,11 +37,11 @@ pub struct Roles {
     pub targets: Vec<String>,
     /// The only columns that may be inputs. If there are none, all may.
     pub inputs: Vec<String>,
-    /// `--ignore`: columns to leave out.
+    /// Columns to leave out.
     pub ignore: Vec<String>,
-    /// `--group`: rows that agree in this column stay on one side of every split.
+    /// Rows that agree in this column stay on one side of every split.
     pub group: Option<String>,
-    /// `--time`: the number or date that orders the rows, so that tests are on later ones.
+    /// The number or date that orders the rows, so that tests are on later ones.
     pub time: Option<String>,
 }
 
@@ -47,7 +53,7 @@ impl Roles {
 }
 
 /// The decimal mark. Parses from `point` or `comma`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Decimal {
     /// 1,234.5
     Point,
@@ -55,13 +61,31 @@ pub enum Decimal {
     Comma,
 }
 
-/// The order of day and month. Parses from `day-first` or `month-first`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// The order of day, month and year. Parses from `day-first`, `month-first` or `year-first`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum DateOrder {
     /// 31/12/2024
     DayFirst,
     /// 12/31/2024
     MonthFirst,
+    /// 24/12/31
+    YearFirst,
+}
+
+impl DateOrder {
+    /// Every order.
+    pub const ALL: [Self; 3] = [Self::DayFirst, Self::MonthFirst, Self::YearFirst];
+
+    /// The word that it parses from.
+    pub fn name(self) -> &'static str {
+        ["day-first", "month-first", "year-first"][self as usize]
+    }
+}
+
+impl std::fmt::Display for DateOrder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the {}", self.name().replace('-', " "))
+    }
 }
 
 /// What separates cells. Parses from `comma`, `semicolon`, `tab`, `space` or one character.
@@ -93,11 +117,8 @@ impl FromStr for DateOrder {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        match text {
-            "day-first" => Ok(Self::DayFirst),
-            "month-first" => Ok(Self::MonthFirst),
-            _ => Err(not_one_of(text, "day-first or month-first")),
-        }
+        let order = Self::ALL.into_iter().find(|order| order.name() == text);
+        order.ok_or_else(|| not_one_of(text, "day-first, month-first or year-first"))
     }
 }
 

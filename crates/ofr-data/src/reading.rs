@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::ColumnKind;
+use crate::{ColumnKind, Notice};
 
 /// What `ofr inspect` shows of a table.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -18,7 +18,7 @@ pub struct Description {
     /// Every column of the table.
     pub columns: Vec<ColumnReading>,
     /// What was skipped or assumed in reading the file.
-    pub notes: Vec<String>,
+    pub notes: Vec<Notice>,
 }
 
 /// What a table holds of one target.
@@ -71,6 +71,19 @@ pub enum Role {
     Identifier,
     /// The model does not take it.
     NotInModel,
+}
+
+impl Role {
+    /// A role that the user gives, for a message.
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Input => "an input",
+            Self::Target => "a target",
+            Self::Group => "the group",
+            Self::Time => "the time",
+            _ => "ignored",
+        }
+    }
 }
 
 impl fmt::Display for Role {

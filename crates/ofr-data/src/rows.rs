@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::cell::{Markers, is_value, key, number};
 use crate::layout;
 use crate::source::{self, Origin, Record, Records, check_width};
-use crate::{Error, ReadOptions, Schema};
+use crate::{Cure, Error, Notice, ReadOptions, Schema, TableProblem};
 
 /// The layout is judged on this many records, or fewer if they are wide.
 const HEAD_ROWS: usize = 400;
@@ -50,7 +50,7 @@ pub(crate) struct Rows {
     markers: Markers,
     /// Labels such as "average" that turned out to be categories.
     categories: Vec<String>,
-    notes: Vec<String>,
+    notes: Vec<Notice>,
     skipped: Vec<usize>,
     n_skipped: usize,
     n_given: usize,
@@ -98,15 +98,15 @@ impl Rows {
             check_width(record.reach()).map_err(|problem| Error::table(&rows.name, problem))?;
             let is_missing_value =
                 is_empty_quotes(&record) && head.last().is_some_and(|last: &Record| last.cells.len() == 1);
-            if !is_blank(&record) || is_missing_value {
+            if (!is_blank(&record) || is_missing_value) && Some(record.line) >= options.header_line {
                 bytes += record.cells.as_slice().len() + 8 * record.cells.len();
                 head.push(record.clone());
             }
         }
         if head.is_empty() {
-            return Err(Error::table(&rows.name, "the file is empty"));
+            return Err(Error::table(&rows.name, TableProblem::Empty));
         }
-        rows.lay_out(head, options.header, model);
+        rows.lay_out(head, options.header_line.map(|_| true).or(options.header), model);
         Ok(rows)
     }
 
@@ -121,7 +121,7 @@ impl Rows {
             self.header = header.trimmed().map(|cell| unquoted(cell).to_owned()).collect();
             self.align_header(&with_values);
             if header.filled().any(|cell| number::parse(cell).is_some()) {
-                self.notes.push(format!("took line {} as the header; if it is data, give --no-header", header.line));
+                self.notes.push(Notice::new(format!("took line {} as the header", header.line), Cure::NoHeader));
             }
         } else {
             let first = with_values.first().copied().or(data.first());
@@ -182,13 +182,13 @@ impl Rows {
     }
 
     /// What was skipped or assumed so far.
-    pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<Notice> {
         let mut notes = self.notes.clone();
         if self.n_skipped > 0 {
             let lines: Vec<_> = self.skipped.iter().map(usize::to_string).collect();
             let more = self.n_skipped - lines.len();
             let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-            notes.push(format!("lines skipped as titles, units, notes or totals: {}{more}", lines.join(", ")));
+            notes.push(format!("lines skipped as titles, units, notes or totals: {}{more}", lines.join(", ")).into());
         }
         notes
     }
@@ -264,23 +264,21 @@ impl Rows {
 
     fn check_length(&mut self, record: &Record) -> Result<(), Error> {
         let (found, expected) = (record.cells.len(), self.header.len());
-        let cure = if found < expected && (!self.has_header || self.header[found..].iter().any(|name| !name.is_empty()))
-        {
-            "complete the row, with an empty cell or NA for a missing value"
-        } else if record.reach() <= expected {
-            return Ok(());
-        } else if found > self.full_width {
-            "put quotes around any cell that holds the separator, such as a number with a decimal comma"
-        } else {
-            let note = "left out cells to the right of the table, under no name".to_owned();
-            if !self.notes.contains(&note) {
-                self.notes.push(note);
-            }
-            return Ok(());
-        };
         let line = record.line;
         let problem =
-            format!("line {line} has {found} cells, but the table has {expected} columns; {cure}, or give --separator");
+            if found < expected && (!self.has_header || self.header[found..].iter().any(|name| !name.is_empty())) {
+                TableProblem::ShortRow { line, found, expected }
+            } else if record.reach() <= expected {
+                return Ok(());
+            } else if found > self.full_width {
+                TableProblem::LongRow { line, found, expected }
+            } else {
+                let note = "left out cells to the right of the table, under no name".to_owned().into();
+                if !self.notes.contains(&note) {
+                    self.notes.push(note);
+                }
+                return Ok(());
+            };
         Err(Error::table(&self.name, problem))
     }
 }

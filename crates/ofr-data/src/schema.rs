@@ -1,8 +1,12 @@
 //! What a model remembers of its training table.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-/// The columns that a model takes and gives. It holds nothing of the file's dialect.
+use crate::Notation;
+
+/// The columns that a model takes and gives.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Schema {
     /// The inputs, in the table's order.
@@ -13,6 +17,8 @@ pub struct Schema {
     pub missing: Vec<String>,
     /// The number of columns of a training table without a header, by which later tables are matched.
     pub headerless_width: Option<usize>,
+    /// How the inputs, the targets and the time were written, by name. A column that is absent is read by itself.
+    pub notations: BTreeMap<String, Notation>,
 }
 
 /// One input of a model.

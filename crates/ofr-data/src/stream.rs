@@ -11,7 +11,7 @@ use crate::column::Cell;
 use crate::dataset::unknown_notice;
 use crate::rows::Rows;
 use crate::source::Record;
-use crate::{ColumnKind, Error, ReadOptions, Schema, Table};
+use crate::{ColumnKind, Error, Notice, ReadOptions, Schema, Table};
 
 const CHUNK_CELLS: usize = 1 << 17;
 const CHUNK_BYTES: usize = 8 << 20;
@@ -26,7 +26,7 @@ pub struct RowStream {
     schema: Schema,
     located: Vec<usize>,
     unknown: Vec<usize>,
-    notes: Vec<String>,
+    notes: Vec<Notice>,
     failed: bool,
 }
 
@@ -76,7 +76,7 @@ impl RowStream {
     }
 
     /// What the user should know of the rows so far, one line each.
-    pub fn notices(&self) -> Vec<String> {
+    pub fn notices(&self) -> Vec<Notice> {
         let unknown = self.schema.inputs.iter().zip(&self.unknown);
         let unknown = unknown.filter_map(|(input, &count)| unknown_notice(&input.name, count));
         self.rows.notes().into_iter().chain(self.notes.clone()).chain(unknown).collect()

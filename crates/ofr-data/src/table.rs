@@ -4,11 +4,11 @@ use std::path::Path;
 
 use crate::cell::{key, tidy};
 use crate::column::{Column, Marks};
-use crate::error::quoted;
 use crate::limits::{MAX_CELLS, MAX_ROWS};
 use crate::rows::Rows;
 use crate::source::{Origin, Record, check_width};
-use crate::{DateOrder, Error, ReadOptions, Schema, names};
+use crate::text::quoted;
+use crate::{BadCell, CellProblem, Cure, DateOrder, Error, Notice, ReadOptions, Schema, TableProblem, names};
 
 /// Named columns of cells, from a file or from memory.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct Table {
     pub(crate) columns: Vec<Column>,
     /// The line of each row.
     pub(crate) lines: Vec<usize>,
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<Notice>,
     /// The decimal marks that some cell leaves no doubt of.
     pub(crate) shown_marks: Marks,
     /// The rows that a stream has already given out.
@@ -75,8 +75,8 @@ impl Table {
         }
         let n_rows = table.columns.first().map_or(0, |column| column.values.len());
         if let Some(odd) = table.columns.iter().position(|column| column.values.len() != n_rows) {
-            let (name, found) = (quoted(&table.names[odd]), table.columns[odd].values.len());
-            return Err(table.error(format!("column {name} has {found} rows, but the first has {n_rows}")));
+            let (column, found) = (table.names[odd].clone(), table.columns[odd].values.len());
+            return Err(table.error(TableProblem::UnequalColumns { column, found, expected: n_rows }));
         }
         table.lines = (1..=n_rows).collect();
         table.gather_marks();
@@ -108,7 +108,7 @@ impl Table {
             columns: vec![Column::default(); header.len()],
             earlier_orders: vec![None; header.len()],
             notes: renamed
-                .map(|(cell, name)| format!("a further column {} is called {}", quoted(cell), quoted(name)))
+                .map(|(cell, name)| format!("a further column {} is called {}", quoted(cell), quoted(name)).into())
                 .collect(),
             header: has_header.then_some(header),
             names,
@@ -128,9 +128,7 @@ impl Table {
 
     fn check_size(&self) -> Result<(), Error> {
         if self.n_rows() > MAX_ROWS || self.n_rows() * self.columns.len() > MAX_CELLS {
-            return Err(
-                self.error(format!("it is over the limit of {MAX_ROWS} rows or {MAX_CELLS} cells; use a sample"))
-            );
+            return Err(self.error(TableProblem::TooLarge));
         }
         Ok(())
     }
@@ -142,7 +140,8 @@ impl Table {
 
     /// The column that the user means.
     pub(crate) fn find(&self, wanted: &str) -> Result<usize, Error> {
-        let index = names::find(&self.names, wanted, "column").map_err(|problem| self.missing_column(problem))?;
+        let index =
+            names::find(&self.names, wanted, "column").map_err(|problem| self.missing_column(problem.into()))?;
         if key(&self.names[index]) == key(wanted) {
             self.check_unique(index, &[])?;
         }
@@ -171,19 +170,15 @@ impl Table {
         match self.names.iter().position(|other| other.starts_with(&renamed) && !wanted.contains(&other)) {
             Some(twin) => {
                 let (first, second) = (index + 1, twin + 1);
-                Err(self.error(format!("columns {first} and {second} are both called {}; rename one", quoted(name))))
+                Err(self.error(TableProblem::SameName { name: name.clone(), first, second }))
             }
             None => Ok(()),
         }
     }
 
-    fn missing_column(&self, problem: String) -> Error {
-        let advice = if self.header.is_none() {
-            ". The first row looks like data; if it holds names, give --header"
-        } else {
-            ""
-        };
-        self.error(self.notes.iter().fold(problem + advice, |text, note| format!("{text} ({note})")))
+    fn missing_column(&self, problem: TableProblem) -> Error {
+        let first_line = self.lines.first().filter(|_| self.header.is_none());
+        self.error(problem).offering(first_line.map(|&line| Cure::HeaderLine(line)))
     }
 
     /// The columns of a model's inputs, followed by those of its targets if asked for.
@@ -206,13 +201,11 @@ impl Table {
             let index = names::by_name(&names, &keys, name).map_err(|problem| self.error(problem))?;
             match index.filter(|&index| names[index] == *name || !is_known(&names[index])) {
                 Some(index) => found.push(index),
-                None => absent.push(name),
+                None => absent.push(name.clone()),
             }
         }
-        if let Some(first) = absent.first() {
-            let listed: Vec<_> = absent.iter().take(10).map(|name| quoted(name)).collect();
-            let hint = names::hint(&names, first, "column");
-            return Err(self.missing_column(format!("the model needs the missing column {}{hint}", listed.join(", "))));
+        if !absent.is_empty() {
+            return Err(self.missing_column(TableProblem::MissingInputs { absent, present: names }));
         }
         found.iter().try_for_each(|&index| self.check_unique(index, &wanted))?;
         Ok(found)
@@ -222,27 +215,27 @@ impl Table {
     fn names_by_position(&self, schema: &Schema, width: usize) -> Result<Vec<String>, Error> {
         match self.columns.len() {
             found if found == width => Ok(self.names.clone()),
-            found if found + schema.targets.len() == width => Ok((0..width).map(names::positional).filter(|name| !schema.targets.contains(name)).collect()),
+            found if found + schema.targets.len() == width => {
+                Ok((0..width).map(names::positional).filter(|name| !schema.targets.contains(name)).collect())
+            }
             found if found == schema.inputs.len() => Ok(schema.inputs.iter().map(|input| input.name.clone()).collect()),
-            found => Err(self.error(format!(
-                "it has {found} columns and no header; give the training table's {width} columns, with or without the target"
-            ))),
+            found => Err(self.error(TableProblem::OtherWidth { found, expected: width })),
         }
     }
 
-    pub(crate) fn error(&self, problem: impl Into<String>) -> Error {
+    pub(crate) fn error(&self, problem: impl Into<TableProblem>) -> Error {
         Error::table(&self.name, problem)
     }
 
-    /// `problem` follows the cell's text, as in "is not a number".
-    pub(crate) fn cell_error(&self, row: usize, column: usize, problem: &str) -> Error {
+    pub(crate) fn cell_error(&self, row: usize, column: usize, problem: CellProblem) -> Error {
         let (number, line) = (self.rows_before + row + 1, self.lines[row]);
         let place = match self.origin {
             Origin::Text { .. } => format!("row {number} (line {line})"),
             Origin::Sheet => format!("row {line} of the sheet"),
             Origin::Columns => format!("row {number}"),
         };
-        let problem = format!("{} {problem}", quoted(&self.columns[column].text(row)));
-        Error::Cell { table: self.name.clone(), place, column: self.names[column].chars().take(100).collect(), problem }
+        let (column, text) = (self.names[column].clone(), self.columns[column].text(row));
+        let cell = Box::new(BadCell { table: self.name.clone(), row: place, column, text });
+        Error::Cell { cell, problem, cures: Vec::new() }
     }
 }

@@ -10,6 +10,22 @@ pub fn significant(value: f64, digits: usize) -> String {
     }
 }
 
+/// Users' text in quotes, short and free of control characters, for a message.
+pub(crate) fn quoted(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let shown: String = text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let rest = if text.chars().nth(LONGEST).is_some() { "..." } else { "" };
+    format!("\"{shown}{rest}\"")
+}
+
+/// The first few of `texts` in quotes, and how many more there are.
+pub(crate) fn listed(texts: &[impl AsRef<str>]) -> String {
+    const MOST: usize = 20;
+    let shown: Vec<_> = texts.iter().take(MOST).map(|text| quoted(text.as_ref())).collect();
+    let more = if texts.len() > MOST { format!(" and {} more", texts.len() - MOST) } else { String::new() };
+    shown.join(", ") + &more
+}
+
 #[test]
 fn significant_digits_suit_the_magnitude() {
     let shown = [0.0, 1.23456, -0.00123456, 44410.4, 1.23456e-7, 2e12].map(|value| significant(value, 3));

@@ -3,19 +3,28 @@
 use chrono::DateTime;
 
 use crate::cell::{date, key, number, trim};
-use crate::error::quoted;
-use crate::{ColumnKind, InputColumn, Schema, names};
+use crate::text::quoted;
+use crate::{ColumnKind, InputColumn, NameError, Schema, names};
 
 impl Schema {
     /// The position of the input called `name`, matched as a table's header is. The error suggests the nearest name.
     pub fn find_input(&self, name: &str) -> Result<usize, String> {
         find(&self.inputs.iter().map(|input| input.name.clone()).collect::<Vec<_>>(), name, "input")
     }
+
+    /// The number that stands for `text` in input number `input`. A text with two meanings is refused.
+    pub fn parse_input(&self, input: usize, text: &str) -> Result<f64, String> {
+        self.inputs[input].parse(text)
+    }
+
+    /// The number that stands for `text` in target number `target`.
+    pub fn parse_target(&self, target: usize, text: &str) -> Result<f64, String> {
+        InputColumn { name: self.targets[target].clone(), kind: ColumnKind::Number }.parse(text)
+    }
 }
 
 impl InputColumn {
-    /// The number that stands for `text` in this column. A text with two meanings is refused.
-    pub fn parse(&self, text: &str) -> Result<f64, String> {
+    fn parse(&self, text: &str) -> Result<f64, String> {
         let text = trim(text);
         let (value, expected) = match &self.kind {
             ColumnKind::Category { levels } => {
@@ -38,7 +47,7 @@ impl InputColumn {
         value.ok_or_else(|| format!("{} needs {expected}, not {}", quoted(&self.name), quoted(text)))
     }
 
-    /// The text for `value`, which [`Self::parse`] reads back. Times are given to the second.
+    /// The text for `value`, which [`Schema::parse_input`] reads back. Times are given to the second.
     pub fn spell(&self, value: f64) -> String {
         let text = match &self.kind {
             ColumnKind::Number => None,
@@ -55,10 +64,10 @@ impl InputColumn {
 }
 
 /// Never by position, since a model's inputs are numbered otherwise than its table's columns.
-fn find(names: &[String], wanted: &str, what: &str) -> Result<usize, String> {
+fn find(names: &[String], wanted: &str, what: &'static str) -> Result<usize, String> {
     let keys: Vec<_> = names.iter().map(|name| key(name)).collect();
-    let found = names::by_name(names, &keys, wanted)?;
-    found.ok_or_else(|| format!("there is no {what} {}{}", quoted(wanted), names::hint(names, wanted, what)))
+    let found = names::by_name(names, &keys, wanted).map_err(|error| error.to_string())?;
+    found.ok_or_else(|| NameError::Unknown { what, wanted: wanted.to_owned(), names: names.to_vec() }.to_string())
 }
 
 #[test]

@@ -1,29 +1,36 @@
 //! Errors as Python's own exceptions.
 
 use ofr_core::Error;
+use ofr_data::{Cure, Notice, with_cures};
 use pyo3::PyErr;
 use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
-
-/// The flags that messages suggest as a cure, and the arguments that stand for them here.
-const ARGUMENTS: [(&str, &str); 8] = [
-    ("--category", "`categories`"),
-    ("--group", "`groups`"),
-    ("--ignore", "`ignore`"),
-    ("--max-parameters", "`max_parameters`"),
-    ("--missing", "`missing`"),
-    ("--test", "`test`"),
-    ("--time ", "`times` "),
-    ("--validation", "`validation`"),
-];
 
 pub type Result<T> = std::result::Result<T, Exception>;
 
 /// Lets `?` take the errors of Python and of our crates alike.
 pub struct Exception(PyErr);
 
+/// Each notice with the argument that undoes it.
+pub fn worded(notices: &[Notice]) -> Vec<String> {
+    notices.iter().map(|notice| notice.worded(argument)).collect()
+}
+
+fn argument(cure: &Cure) -> Option<String> {
+    Some(match cure {
+        Cure::Missing(text) => format!("`missing=[{text:?}]`"),
+        Cure::KeepFarValues => "`missing=[\"\"]`".to_owned(),
+        Cure::Category(column) => format!("`categories=[{column:?}]`"),
+        Cure::Ignore(column) => format!("`ignore=[{column:?}]`"),
+        Cure::Group(column) => format!("`groups={column:?}`"),
+        // Python's users read their files themselves.
+        Cure::Decimal | Cure::Dates(_) | Cure::Separator | Cure::Encoding => return None,
+        Cure::Sheet | Cure::HeaderLine(_) | Cure::NoHeader => return None,
+    })
+}
+
 impl From<Error> for Exception {
     fn from(error: Error) -> Self {
-        let message = ARGUMENTS.iter().fold(error.to_string(), |text, (flag, argument)| text.replace(flag, argument));
+        let message = with_cures(&error, error.cures(), argument);
         Self(match error {
             Error::File(file) | Error::Model(ofr_model::Error::File(file)) => {
                 std::io::Error::new(file.cause.kind(), message).into()

@@ -9,7 +9,7 @@ use ofr_data::{Dataset, ReadOptions, Role, Roles};
 use pyo3::prelude::*;
 
 use crate::cluster::Cluster;
-use crate::error::Result;
+use crate::error::{Result, worded};
 use crate::model::Model;
 use crate::table::Columns;
 use crate::watch::{self, Watch};
@@ -91,7 +91,7 @@ fn run(tables: Tables, options: &Options, executor: Option<&dyn Executor>, watch
     };
     let fit = ofr_core::fit(data, &settings, &control)?;
 
-    let mut notices = table.notices();
+    let mut notices = worded(&table.notices());
     for (name, further) in [("validation", &validation), ("test", &test)] {
         notices.extend(further.iter().flat_map(Dataset::notices).map(|notice| format!("{name}: {notice}")));
     }

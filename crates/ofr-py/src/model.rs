@@ -10,7 +10,7 @@ use ofr_data::ReadOptions;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use crate::error::Result;
+use crate::error::{Result, worded};
 use crate::table::Columns;
 
 /// Fewer rows are not worth starting threads for.
@@ -97,6 +97,7 @@ impl Model {
 
 impl Model {
     fn read(&self, columns: Columns) -> Result<(Array2<f64>, Vec<String>)> {
-        Ok(columns.into_table(&ReadOptions::default())?.inputs_like(self.0.schema())?)
+        let (rows, notices) = columns.into_table(&ReadOptions::default())?.inputs_like(self.0.schema())?;
+        Ok((rows, worded(&notices)))
     }
 }

@@ -155,7 +155,7 @@ def test_wrong_data_and_files_give_ordinary_exceptions(table, tmp_path):
     X, y = table
     with pytest.raises(ValueError, match="has 199 rows, but the first has 200"):
         small().fit(X, y[1:])
-    with pytest.raises(ValueError, match='row 7, column "b".*`missing`'):
+    with pytest.raises(ValueError, match='row 7, column "b".*`missing='):
         small().fit(X.assign(b=X.b.mask(X.index == 6, np.inf)), y)
     with pytest.raises(TypeError, match="validation must be a pair"):
         small().fit(X, y, validation=X)

@@ -21,7 +21,7 @@ pub fn page(fit: &Fit, table: &Dataset, command: &str) -> String {
     let (model, summary) = (&fit.model, fit.model.summary());
     let without_target = (table.rows_without_target > 0)
         .then(|| format!("{} left out for lack of a target", counted(table.rows_without_target, "row")));
-    let notes = without_target.iter().chain(&table.notes).take(MOST_NOTES);
+    let notes = without_target.iter().chain(table.notes.iter().map(|note| &note.text)).take(MOST_NOTES);
     let page = Page {
         target: shortened(&model.schema().targets[0], NAME_WIDTH),
         facts: [

@@ -28,7 +28,7 @@ fn a_page_stays_under_2_mb_with_everything_large_at_once() {
     fit.diagnostics[0].history = (1..100_000).map(|evaluations| Milestone { evaluations, best_rmse: 1.0 }).collect();
     table.readings[0].name = "\"".repeat(1000);
     table.readings.resize(5000, table.readings[0].clone());
-    table.notes = vec!["<".repeat(10_000); 100];
+    table.notes = vec!["<".repeat(10_000).into(); 100];
     let html = page(&fit, &table, &"'".repeat(100_000));
     assert!(html.len() < 2_000_000, "{} bytes", html.len());
     assert!(html.contains("an even sample of 1,000,000 held-out rows") && html.contains("And 4800 more"));

@@ -34,6 +34,7 @@ impl Date {
         match order {
             DateOrder::DayFirst => self.day_first,
             DateOrder::MonthFirst => self.month_first,
+            DateOrder::YearFirst => self.day_first.filter(|_| self.day_first == self.month_first),
         }
     }
 

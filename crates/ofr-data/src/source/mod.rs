@@ -15,7 +15,7 @@ use csv::StringRecord;
 use crate::cell::number::Number;
 use crate::cell::trim;
 use crate::limits::MAX_COLUMNS;
-use crate::{Error, ReadOptions};
+use crate::{Error, Notice, ReadOptions, TableProblem};
 
 /// The bytes from which a file's format, encoding and separator are told.
 const HEAD_BYTES: u64 = 1 << 20;
@@ -72,7 +72,7 @@ pub(crate) enum Origin {
 pub(crate) struct Source {
     pub records: Box<dyn Records>,
     pub origin: Origin,
-    pub notes: Vec<String>,
+    pub notes: Vec<Notice>,
 }
 
 pub(crate) fn open(path: &Path, name: &str, options: &ReadOptions) -> Result<Source, Error> {
@@ -115,9 +115,9 @@ fn guarded<T>(read: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err("the file is damaged; save it again".to_owned()))
 }
 
-pub(crate) fn check_width(width: usize) -> Result<(), String> {
+pub(crate) fn check_width(width: usize) -> Result<(), TableProblem> {
     if width > MAX_COLUMNS {
-        return Err(format!("it has {width} columns, and the limit is {MAX_COLUMNS}"));
+        return Err(TableProblem::TooWide(width));
     }
     Ok(())
 }

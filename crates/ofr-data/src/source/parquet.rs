@@ -26,7 +26,7 @@ fn damaged(cause: ParquetError) -> String {
 pub(super) fn open(file: File) -> Result<Source, String> {
     let reader = SerializedFileReader::new(file).map_err(damaged)?;
     let fields = reader.metadata().file_metadata().schema().get_fields();
-    check_width(fields.len())?;
+    check_width(fields.len()).map_err(|problem| problem.to_string())?;
     let header = Some(fields.iter().map(|field| field.name().to_owned()).collect());
     let in_nanoseconds = (fields.iter().map(|field| field.get_basic_info().logical_type_ref()))
         .map(|kind| matches!(kind, Some(LogicalType::Timestamp(stamp)) if stamp.unit == TimeUnit::NANOS))

@@ -6,9 +6,9 @@ use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
 
 use super::{Origin, Record, Records, Source, check_width};
 use crate::cell::{is_value, number};
-use crate::error::quoted;
 use crate::limits::MAX_CELLS;
-use crate::names;
+use crate::text::quoted;
+use crate::{Cure, Notice, names};
 
 /// A sheet with fewer rows of values may be a cover page.
 const ROWS_OF_A_TABLE: usize = 3;
@@ -21,14 +21,14 @@ pub(super) fn open(bytes: &[u8], wanted: Option<&str>) -> Result<Source, String>
     let mut notes = Vec::new();
     let sheet = if let Some(wanted) = wanted {
         let all = workbook.sheet_names();
-        Sheet::read(&mut workbook, &all[names::find(&all, wanted, "sheet")?])?
+        Sheet::read(&mut workbook, &all[names::find(&all, wanted, "sheet").map_err(|error| error.to_string())?])?
     } else {
         let shown = workbook.sheets_metadata().iter();
         let shown = shown.filter(|sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet);
         let shown: Vec<_> = shown.map(|sheet| sheet.name.clone()).collect();
         let (name, sheet) = first_table(&mut workbook, &shown)?;
         if shown.len() > 1 {
-            notes.push(format!("read sheet {}, one of {}; --sheet chooses another", quoted(name), shown.len()));
+            notes.push(Notice::new(format!("read sheet {}, one of {}", quoted(name), shown.len()), Cure::Sheet));
         }
         sheet
     };
@@ -49,8 +49,7 @@ fn first_table<'a>(workbook: &mut Workbook, names: &'a [String]) -> Result<(&'a 
             best = Some((merit, name, sheet));
         }
     }
-    best.map(|(_, name, sheet)| (name, sheet))
-        .ok_or_else(|| "it has no visible sheet; name one with --sheet".to_owned())
+    best.map(|(_, name, sheet)| (name, sheet)).ok_or_else(|| "it has no visible sheet; name one".to_owned())
 }
 
 /// Only the filled cells, so that one in a far corner costs nothing.
@@ -91,7 +90,7 @@ impl Sheet {
         cells.dedup_by_key(|cell| (cell.0, cell.1));
         let columns = cells.iter().map(|cell| cell.1);
         let columns = columns.clone().min().unwrap_or(0)..columns.max().map_or(0, |last| last.saturating_add(1));
-        check_width(columns.len())?;
+        check_width(columns.len()).map_err(|problem| problem.to_string())?;
         Ok(Self { cells, columns, next: 0 })
     }
 }

@@ -43,7 +43,7 @@ fn unknown_categories_are_missing_and_counted() {
     assert_eq!(shown(&found.inputs), "[[0.0], [0.0], [1.0], [NaN], [NaN]]");
     assert_eq!((found.readings[0].unknown, found.readings[0].missing), (1, 1));
     let (_, notices) = table("c\nA\nC\n").inputs_like(&schema).unwrap();
-    assert_eq!(notices, ["unknown categories in column \"c\", taken as missing: 1"]);
+    assert_eq!(notices, ["unknown categories in column \"c\", taken as missing: 1".to_owned().into()]);
 }
 
 #[test]
@@ -56,10 +56,7 @@ fn none_and_minus_can_be_categories() {
 fn a_stray_cell_is_named() {
     let with = |cell: &str| format!("a,b,y\n{}7,{cell},1\n8,2,\n", "1,5,3\n2,6,4\n".repeat(3));
     for cell in ["inf", "broken", "12 mm", "1e200"] {
-        assert_refused(
-            read_with(with(cell), &ReadOptions::default()),
-            &["row 7 (line 8)", "column \"b\"", "--missing"],
-        );
+        assert_refused(read_with(with(cell), &ReadOptions::default()), &["row 7 (line 8)", "column \"b\"", "Missing("]);
     }
     let marked =
         read_with(with("Broken"), &ReadOptions { missing: vec!["broken".into()], ..Default::default() }).unwrap();
@@ -69,7 +66,7 @@ fn a_stray_cell_is_named() {
         labels.schema.inputs[1].kind,
         ColumnKind::Category { levels: ["12L14", "5", "6"].map(String::from).to_vec() }
     );
-    assert!(dataset(with("422-528")).notices()[0].contains("\"422-528\""));
+    assert!(dataset(with("422-528")).notices()[0].text.contains("\"422-528\""));
 }
 
 #[test]
@@ -87,11 +84,11 @@ fn group_and_time_are_no_inputs() {
     let found = table(RUNS).dataset(&roles).unwrap().select(&[3, 0]);
     assert_eq!(input_names(&found), ["speed"]);
     assert_eq!((found.groups, found.times), (Some(vec![1, 0]), Some(vec![19797.0, 19783.0])));
-    assert_refused(table(&RUNS.replace("2024-03-02", "")).dataset(&roles), &["row 2", "--time"]);
+    assert_refused(table(&RUNS.replace("2024-03-02", "")).dataset(&roles), &["row 2", "orders the rows"]);
 }
 
 #[test]
 fn too_many_categories_are_refused() {
     let rows: String = (0..3003).map(|i| format!("c{},{i}\n", i / 3)).collect();
-    assert_refused(read_with(format!("c,y\n{rows}"), &ReadOptions::default()), &["1001 categories", "--ignore"]);
+    assert_refused(read_with(format!("c,y\n{rows}"), &ReadOptions::default()), &["1001 categories", "Ignore("]);
 }

@@ -87,14 +87,14 @@ fn sheets_by_name() {
 #[test]
 fn ambiguity_names_its_option() {
     let numbers = "a\ty\n1,234\t1\n2,345\t2\n";
-    assert_refused(read_with(numbers, &ReadOptions::default()), &["\"1,234\"", "--decimal"]);
-    assert_refused(read_with("a,b,y\n1.234,\"1,2\",1\n2.345,3,2\n", &ReadOptions::default()), &["--decimal"]);
+    assert_refused(read_with(numbers, &ReadOptions::default()), &["\"1,234\"", "[Decimal]"]);
+    assert_refused(read_with("a,b,y\n1.234,\"1,2\",1\n2.345,3,2\n", &ReadOptions::default()), &["[Decimal]"]);
     for (decimal, value) in [(Decimal::Comma, 1.234), (Decimal::Point, 1234.0)] {
         let options = ReadOptions { decimal: Some(decimal), ..Default::default() };
         assert_eq!(read_with(numbers, &options).unwrap().inputs[[0, 0]], value);
     }
     let dates = "day,y\n01/02/1970,1\n01/03/1970,2\n";
-    assert_refused(read_with(dates, &ReadOptions::default()), &["01/02/1970", "--dates"]);
+    assert_refused(read_with(dates, &ReadOptions::default()), &["01/02/1970", "Dates(DayFirst)"]);
     for (order, days) in [(DateOrder::DayFirst, 31.0), (DateOrder::MonthFirst, 1.0)] {
         let options = ReadOptions { dates: Some(order), ..Default::default() };
         assert_eq!(read_with(dates, &options).unwrap().inputs[[0, 0]], days);

@@ -53,7 +53,8 @@ fn input_names(dataset: &Dataset) -> Vec<&str> {
 
 #[track_caller]
 fn assert_refused<T>(result: Result<T, Error>, parts: &[&str]) {
-    let message = result.err().expect("an error").to_string();
+    let error = result.err().expect("an error");
+    let message = format!("{error} {:?}", error.cures());
     assert!(parts.iter().all(|part| message.contains(part)), "{message}");
 }
 

@@ -58,6 +58,6 @@ fn later_chunks_keep_the_dialect_and_count_rows_on() {
     let second = stream.next().unwrap().unwrap();
     assert_eq!((second.inputs[[0, 0]], second.lines[0]), (1.25, first.n_rows() + 2));
     let n_unknown = first.n_rows() + second.n_rows() - 1;
-    assert!(stream.notices().last().unwrap().ends_with(&format!("taken as missing: {n_unknown}")));
+    assert!(stream.notices().last().unwrap().text.ends_with(&format!("taken as missing: {n_unknown}")));
     assert_refused(stream.next().unwrap(), &["row 140002 (line 140003)"]);
 }

@@ -1,5 +1,7 @@
 //! Converts between a format's own structs and the working types, so that no refactoring can change a format.
 
+use std::collections::BTreeMap;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 /// Is what a file holds of a `W`.
@@ -66,6 +68,16 @@ impl<W, S: Stores<W>> Stores<Vec<W>> for Vec<S> {
 
     fn load(self) -> Vec<W> {
         self.into_iter().map(S::load).collect()
+    }
+}
+
+impl<W, S: Stores<W>> Stores<BTreeMap<String, W>> for BTreeMap<String, S> {
+    fn store(working: &BTreeMap<String, W>) -> Self {
+        working.iter().map(|(name, value)| (name.clone(), S::store(value))).collect()
+    }
+
+    fn load(self) -> BTreeMap<String, W> {
+        self.into_iter().map(|(name, value)| (name, value.load())).collect()
     }
 }
 

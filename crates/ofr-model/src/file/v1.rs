@@ -115,6 +115,7 @@ impl Schema {
             targets: vec![self.target],
             missing: self.missing,
             headerless_width: self.headerless_width,
+            notations: Default::default(),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Format 2: a response for each target, several kinds of member, and a spread for each row.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::common::{Column, Growth, Kind, Network, Score, Search, Support, Target};
@@ -28,7 +30,14 @@ impl File {
 
 stored!(struct Schema for ofr_data::Schema {
     inputs: Vec<Input>, targets: Vec<String>, missing: Vec<String>, headerless_width: Option<usize>,
+    notations: BTreeMap<String, Notation>,
 });
+stored!(struct Notation for ofr_data::Notation {
+    unit: Option<String>, percent: bool, decimal: Option<Decimal>, thousands: bool, dates: Option<DateOrder>,
+    bound: f64, missing: Vec<f64>,
+});
+stored!(#[serde(rename_all = "snake_case")] enum Decimal for ofr_data::Decimal { Point, Comma });
+stored!(#[serde(rename_all = "snake_case")] enum DateOrder for ofr_data::DateOrder { DayFirst, MonthFirst, YearFirst });
 stored!(struct Input for ofr_data::InputColumn { name: String, kind: Kind });
 
 stored!(struct Response for crate::response::Response {
