@@ -22,6 +22,7 @@ mod assess;
 mod error;
 mod evaluate;
 mod fit;
+pub mod kernel;
 mod order;
 mod overlay;
 mod run;

@@ -18,11 +18,17 @@
 //! assert!(ga.survivors()[0].fitness < 0.01);
 //! # Ok::<(), ofr_ga::Error>(())
 //! ```
+//!
+//! Where the score is a likelihood with a gradient, [`Sampler`] breeds a population to average in place of one winner.
+
+mod sampler;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, StandardNormal};
 use serde::{Deserialize, Serialize};
+
+pub use sampler::{Sampler, Schedule, Score};
 
 /// The range of one gene and how it mutates.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -177,13 +183,17 @@ impl Ga {
             let alpha = rng.random_range(-self.settings.overshoot..=1.0 + self.settings.overshoot);
             for (child, mut value) in children.iter_mut().zip([q + alpha * (p - q), p + alpha * (q - p)]) {
                 if rng.random_bool(gene.mutation_rate) {
-                    // Narrowed, so that the last bit of the platform's `exp` and `ln` cannot matter.
-                    let normal: f64 = StandardNormal.sample(rng);
-                    value += gene.mutation_step * f64::from(normal as f32);
+                    value += gene.mutation_step * standard_normal(rng);
                 }
                 child.push(value.clamp(gene.low, gene.high));
             }
         }
         children
     }
+}
+
+/// A standard normal number, narrowed so that the last bit of the platform's `exp` and `ln` cannot matter.
+pub fn standard_normal(rng: &mut ChaCha8Rng) -> f64 {
+    let normal: f64 = StandardNormal.sample(rng);
+    f64::from(normal as f32)
 }
