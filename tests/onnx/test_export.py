@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -14,9 +13,9 @@ import pandas as pd
 import pytest
 
 TOLERANCE = 1e-4
-FIXTURES = Path(__file__).parents[2] / "crates/ofr-model/tests/fixtures"
 NAMES = ["feed */ µm", 'clock "s" ??/', "温度\\", "tool /*", "lot", "constant"]
 TOOLS = ["*/ new", "worn ??/", "ölig\\"]
+OUTPUTS = ["prediction", "lower", "upper", "outside_range"]
 QUICK = ["--preset", "quick"]
 THESIS = ["--population", "2", "--generations", "0", "--epochs", "20"]
 
@@ -59,8 +58,8 @@ def fit_and_export(folder, rows, options, config="()"):
     return export(folder)
 
 
-def export(folder):
-    ofr("export", folder / "model.ofr", "--format", "onnx", "--out", folder / "model.onnx")
+def export(folder, *options):
+    ofr("export", folder / "model.ofr", "--format", "onnx", "--out", folder / "model.onnx", *options)
     onnx.checker.check_model(folder / "model.onnx", full_check=True)
     return onnxruntime.InferenceSession(folder / "model.onnx")
 
@@ -83,9 +82,23 @@ def run(session, inputs):
     return session.run(["prediction"], {"inputs": inputs})[0]
 
 
-def assert_reproduces(folder, session, rows):
+def predicted(folder, rows, *options):
     rows.to_csv(folder / "new.csv", index=False)
-    expected = pd.read_csv(io.StringIO(ofr("predict", folder / "model.ofr", folder / "new.csv")))["prediction"]
+    return pd.read_csv(io.StringIO(ofr("predict", folder / "model.ofr", folder / "new.csv", *options)))
+
+
+def assert_passes_its_own_test(session):
+    test = json.loads(session.get_modelmeta().custom_metadata_map["test_rows"])
+    outputs = session.run(None, {"inputs": np.array(test["inputs"], dtype=np.float64)})
+    for output, values in zip(session.get_outputs(), outputs, strict=True):
+        allowed = 0 if output.name == "outside_range" else test["tolerance"]
+        assert values.shape == np.shape(test[output.name])
+        assert (np.abs(values.astype(float) - test[output.name]) <= allowed).all()
+
+
+def assert_reproduces(folder, session, rows):
+    assert_passes_its_own_test(session)
+    expected = predicted(folder, rows)["prediction"]
     inputs, allowed = encoded(session, rows), TOLERANCE * rows["y"].std()
     assert expected.std() > 100 * allowed, "a flat model would prove nothing"
     np.testing.assert_allclose(run(session, inputs), expected, rtol=0, atol=allowed)
@@ -102,11 +115,47 @@ def test_an_ensemble_is_reproduced(ensemble):
     assert_reproduces(*ensemble, strained(table(1.7e9)))
 
 
-def test_every_transform_is_reproduced(tmp_path):
-    """A search may pass over any of them. This model has logarithms, ramps, effects, a bent target and an offset."""
-    shutil.copy(FIXTURES / "every-transform.ofr", tmp_path / "model.ofr")
+def test_one_target_has_bounds_of_the_predictions_shape(ensemble):
+    folder, rows = ensemble[0], strained(table(1.7e9))
+    session, expected = export(folder, "--interval", 0.8), predicted(folder, rows, "--interval", 0.8)
+    for name, values in zip(OUTPUTS, session.run(OUTPUTS, {"inputs": encoded(session, rows)}), strict=True):
+        np.testing.assert_allclose(values, expected[name], rtol=0, atol=TOLERANCE * rows["y"].std(), strict=True)
+
+
+def test_every_part_of_a_model_is_reproduced_for_several_targets(tmp_path):
+    subprocess.run([Path(os.environ["OFR_BINARY"]).parent / "examples/every_part", tmp_path / "model.ofr"], check=True)
     rows = strained(table(1.7e9)).set_axis(["feed", "clock", "heat", "tool", "lot", "constant", "y"], axis=1)
-    assert_reproduces(tmp_path, export(tmp_path), rows)
+    assert [output.name for output in export(tmp_path).get_outputs()] == ["prediction"]
+    session, expected = export(tmp_path, "--interval", 0.9), predicted(tmp_path, rows, "--interval", 0.9)
+    assert_passes_its_own_test(session)
+    *numbers, flags = session.run(OUTPUTS, {"inputs": encoded(session, rows)})
+    assert flags.tolist() == expected["outside_range"].tolist() and 0 < flags.mean() < 1
+    targets = json.loads(session.get_modelmeta().custom_metadata_map["targets"])
+    for name, values in zip(OUTPUTS, numbers, strict=False):
+        right = expected[[f"{target}_{name}" for target in targets]].to_numpy()
+        assert values.shape == (len(rows), 3)
+        assert (np.abs(values - right) < TOLERANCE * right.std(axis=0)).all()
+    assert session.run(None, {"inputs": np.empty((0, 5))})[0].shape == (0, 3)
+
+
+def test_a_narrow_column_loses_only_its_own_rounding_in_32_bits(tmp_path):
+    """The graph is narrowed as OpenVINO and TensorRT narrow it."""
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"diameter": random.uniform(29.999, 30.001, 300), "feed": random.lognormal(0, 1, 300)})
+    rows["y"] = 1000 * (rows["diameter"] - 30) + np.log(rows["feed"])
+    wide = fit_and_export(tmp_path, rows, QUICK, "(networks: 2, budget: 3.0)")
+    model = onnx.load(tmp_path / "model.onnx")
+    for tensor in model.graph.initializer:
+        if tensor.data_type == onnx.TensorProto.DOUBLE:
+            values = onnx.numpy_helper.to_array(tensor).clip(-3e38, 3e38).astype(np.float32)
+            tensor.CopyFrom(onnx.numpy_helper.from_array(values, tensor.name))
+    for cast in (node.attribute[0] for node in model.graph.node if node.op_type == "Cast"):
+        cast.i = onnx.TensorProto.FLOAT if cast.i == onnx.TensorProto.DOUBLE else cast.i
+    for port in [*model.graph.input, *model.graph.output]:
+        port.type.tensor_type.elem_type = onnx.TensorProto.FLOAT
+    inputs = encoded(wide, rows).astype(np.float32)
+    narrow = run(onnxruntime.InferenceSession(model.SerializeToString()), inputs)
+    np.testing.assert_allclose(narrow, run(wide, inputs.astype(np.float64)), rtol=0, atol=TOLERANCE * rows["y"].std())
 
 
 @pytest.mark.parametrize(

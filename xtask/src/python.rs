@@ -44,7 +44,7 @@ impl TestPython {
 /// Naming a test gives every crate the features that it has in `cargo test --workspace`, whose artifacts are then
 /// reused. maturin selects one package, and would compile most of them again.
 fn build() -> anyhow::Result<()> {
-    let arguments = ["build", "--quiet", "--locked", "--workspace", "--lib", "--bins", "--test", "cli"];
+    let arguments = ["build", "--quiet", "--locked", "--workspace", "--lib", "--bins", "--examples", "--test", "cli"];
     run(cargo().args(arguments).env("PYO3_BUILD_EXTENSION_MODULE", "1").env("PYO3_NO_PYTHON", "1"))
 }
 

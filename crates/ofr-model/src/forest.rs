@@ -24,6 +24,13 @@ pub struct Node {
     pub left: u32,
 }
 
+impl Node {
+    /// As files hold it: 0 for a leaf, and else one more than the feature.
+    pub(crate) fn split(self) -> u16 {
+        if self.left == 0 { 0 } else { self.feature as u16 + 1 }
+    }
+}
+
 impl Forest {
     /// The nodes of all trees.
     pub fn n_nodes(&self) -> usize {

@@ -31,6 +31,7 @@ mod wording;
 pub use edge::Edge;
 pub use ensemble::{Branch, Ensemble, Learner, Member};
 pub use error::Error;
+pub use export::Format;
 pub use forest::{Forest, Node};
 pub use interval::{Calibration, Estimate, Growth, Interval};
 pub use model::Model;

@@ -51,13 +51,17 @@ impl Model {
         Ok(py.detach(|| self.0.save(&path))?)
     }
 
-    fn export(&self, py: Python, path: PathBuf, format: &str) -> Result<()> {
-        let bytes = match format {
-            "onnx" => self.0.to_onnx(),
-            "c" => self.0.to_c().into_bytes(),
-            _ => return Err(Error::Invalid(format!("`format` must be \"onnx\" or \"c\", not {format:?}")).into()),
+    fn export(&self, py: Python, path: PathBuf, format: &str, level: Option<f64>) -> Result<()> {
+        let format = match format {
+            "onnx" => ofr_model::Format::Onnx,
+            "c" => ofr_model::Format::C,
+            "js" | "mjs" => ofr_model::Format::Js,
+            _ => {
+                let problem = format!("`format` must be \"onnx\", \"c\" or \"js\", not {format:?}");
+                return Err(Error::Invalid(problem).into());
+            }
         };
-        save(py, path, &bytes)
+        save(py, path, &self.0.export(format, level)?)
     }
 
     /// Its schema and its figures, as JSON.

@@ -87,11 +87,14 @@ def test_a_model_survives_a_pickle_and_a_file(messy_table, tmp_path):
 def test_exports_are_the_commands(table, command, tmp_path):
     model = small().fit(*table)
     model.save(tmp_path / "model.ofr")
-    for format in ["onnx", "c"]:
+    for format in ["onnx", "c", "js"]:
         command("export", "model.ofr", "--format", format, "--out", "expected")
         model.export(tmp_path / f"model.{format}")
         assert (tmp_path / f"model.{format}").read_bytes() == (tmp_path / "expected").read_bytes()
-    with pytest.raises(ValueError, match='must be "onnx" or "c", not "ofr"'):
+    command("export", "model.ofr", "--format", "js", "--interval", "0.8", "--out", "expected")
+    model.export(tmp_path / "model.js", interval=0.8)
+    assert (tmp_path / "model.js").read_bytes() == (tmp_path / "expected").read_bytes()
+    with pytest.raises(ValueError, match='must be "onnx", "c" or "js", not "ofr"'):
         model.export(tmp_path / "model.ofr")
 
 

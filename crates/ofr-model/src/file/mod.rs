@@ -15,6 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::error::Error;
 use crate::model::Model;
+pub(crate) use stored::encode;
 
 const NAME: &str = "ofr-model";
 const VERSION: u32 = 2;

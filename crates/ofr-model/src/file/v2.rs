@@ -108,7 +108,7 @@ struct Trees {
 impl From<Forest> for Trees {
     fn from(Forest(forest): Forest) -> Self {
         let nodes = || forest.trees.iter().flatten();
-        let splits = nodes().map(|node| if node.left == 0 { 0 } else { node.feature as u16 + 1 });
+        let splits = nodes().map(|node| node.split());
         Self {
             splits: encode(splits, u16::to_le_bytes),
             values: encode(nodes().map(|node| node.value), f32::to_le_bytes),

@@ -191,10 +191,19 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
             _ofr.save(path, self._report.encode())
         return self._report
 
-    def export(self, path: str | PathLike[str], format: Literal["onnx", "c"] | None = None) -> None:
-        """Write the model as ONNX or as C. The default format is the file's extension."""
+    def export(
+        self,
+        path: str | PathLike[str],
+        format: Literal["onnx", "c", "js"] | None = None,
+        *,
+        interval: float | None = None,
+    ) -> None:
+        """Write the model as ONNX, C or JavaScript. The default format is the file's extension.
+
+        With an `interval` such as 0.9, the export also gives the bounds and the range flag.
+        """
         check_is_fitted(self)
-        self._model.export(path, format or Path(path).suffix.removeprefix(".").lower())
+        self._model.export(path, format or Path(path).suffix.removeprefix(".").lower(), interval)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model file that the command line reads."""

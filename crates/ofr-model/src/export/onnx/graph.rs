@@ -27,7 +27,14 @@ macro_rules! elements {
         }
     )*};
 }
-elements!(f32 = 1, i64 = 7, f64 = 11);
+elements!(f32 = 1, i32 = 6, i64 = 7, f64 = 11);
+
+impl Element for bool {
+    const TYPE: i32 = 9;
+    fn bytes(self) -> impl IntoIterator<Item = u8> {
+        [u8::from(self)]
+    }
+}
 
 #[derive(Default)]
 pub struct Graph {
@@ -107,20 +114,30 @@ impl Graph {
         self.node("Clip", [value, low, high])
     }
 
-    /// The graph from rows of `n_columns` inputs to `prediction`, which has one value for each row.
-    pub fn finish(mut self, n_columns: usize, prediction: Value) -> proto::Graph {
-        let rows = || proto::Dimension { dim_value: None, dim_param: Some("rows".to_owned()) };
-        let columns = proto::Dimension { dim_value: Some(n_columns as i64), dim_param: None };
-        let described = |name: &str, dim| proto::ValueInfo {
-            name: name.to_owned(),
-            r#type: proto::Type {
-                tensor_type: proto::TensorType { elem_type: f64::TYPE, shape: proto::Shape { dim } },
-            },
+    /// The sum of the lines of `matrix`, each times its weight, as one line.
+    pub fn weighted_sum<T: Element>(&mut self, matrix: Value, weights: impl IntoIterator<Item = T>) -> Value {
+        let weights: Vec<_> = weights.into_iter().collect();
+        let weights = self.constant(&[1, weights.len()], weights);
+        self.node("MatMul", [weights, matrix])
+    }
+
+    /// Gives `lines` out as `[rows]` if there is one, and else as `[rows, lines]`.
+    pub fn output<T: Element>(&mut self, name: &str, lines: &[Value]) {
+        let (value, width) = if let &[only] = lines {
+            let first = self.constant(&[], [0_i64]);
+            (self.node("Gather", [only, first]), None)
+        } else {
+            let matrix = self.stack(lines);
+            (self.node("Transpose", [matrix]), Some(lines.len()))
         };
-        let (input, output) = (vec![prediction.name()], "prediction".to_owned());
-        self.graph.input.push(described(&Value::INPUTS.name(), vec![rows(), columns]));
-        self.graph.output.push(described(&output, vec![rows()]));
+        let (input, output) = (vec![value.name()], name.to_owned());
         self.graph.node.push(proto::Node { input, output, op_type: "Identity".to_owned(), attribute: Vec::new() });
+        self.graph.output.push(by_row::<T>(name, width));
+    }
+
+    /// The graph, for rows of `n_columns` inputs.
+    pub fn finish(mut self, n_columns: usize) -> proto::Graph {
+        self.graph.input.push(by_row::<f64>(&Value::INPUTS.name(), Some(n_columns)));
         proto::Graph { name: "ofr".to_owned(), ..self.graph }
     }
 
@@ -131,4 +148,12 @@ impl Graph {
             next
         })
     }
+}
+
+/// Describes a tensor of the shape `[rows]`, or `[rows, width]`.
+fn by_row<T: Element>(name: &str, width: Option<usize>) -> proto::ValueInfo {
+    let mut dim = vec![proto::Dimension { dim_value: None, dim_param: Some("rows".to_owned()) }];
+    dim.extend(width.map(|width| proto::Dimension { dim_value: Some(width as i64), dim_param: None }));
+    let tensor_type = proto::TensorType { elem_type: T::TYPE, shape: proto::Shape { dim } };
+    proto::ValueInfo { name: name.to_owned(), r#type: proto::Type { tensor_type } }
 }
