@@ -1,5 +1,6 @@
 //! End-to-end tests, through the real binary.
 
+mod design;
 mod export;
 mod faults;
 mod files;

@@ -4,7 +4,7 @@ use ofr_grinding::{Process, sample};
 use rand::RngExt;
 use serde_json::Value;
 
-use crate::harness::{Folder, column, csv, number, rng};
+use crate::harness::{Folder, column, csv, number, rng, shared};
 
 const FIT: &str = "fit t.csv --target y --preset quick --out m.ofr";
 
@@ -39,9 +39,12 @@ fn the_goals_are_met_with_different_choices_and_honest_notes() {
     }
     folder.write("chosen.csv", csv("a,b,c", found));
     let predicted = folder.ofr("predict m.ofr chosen.csv --interval 0.9");
-    assert!(column(&predicted, "prediction").is_sorted());
-    for name in ["prediction", "lower", "upper"] {
-        assert_eq!([0, 1, 2].map(|choice| number(&lowest["choices"][choice][name]))[..], column(&predicted, name));
+    assert!(column(&predicted, "prediction").is_sorted() && lowest["target"] == "y");
+    let [prediction, lower, upper] = ["prediction", "lower", "upper"].map(|name| column(&predicted, name));
+    for (at, choice) in lowest["choices"].as_array().unwrap().iter().enumerate() {
+        // Wider than `predict`'s, since the choice was picked for looking good.
+        assert!(number(&choice["lower"]) < lower[at] && number(&choice["upper"]) > upper[at], "{lowest}");
+        assert_eq!(number(&choice["prediction"]), prediction[at]);
     }
     assert_eq!(folder.json("suggest m.ofr --minimize"), lowest);
 
@@ -98,7 +101,7 @@ fn categories_levels_and_whole_numbers_are_respected() {
         let numbers = [speed, passes, angle, y].map(|number| number.to_string());
         [if is_steel { "steel" } else { "CBN" }.to_owned()].into_iter().chain(numbers)
     });
-    let answer = folder.json("suggest m.ofr --maximize");
+    let answer = folder.json("suggest m.ofr --maximize --levels angle=deg=0.5,1.5,4");
     let found = settings(&answer, ["speed", "passes", "angle=deg"]);
     assert!(answer["choices"][0]["inputs"]["tool"] == "CBN" && found[0][0] > 0.9 && found[0][2] == 1.5, "{answer}");
     assert!(found.iter().all(|[_, passes, angle]| passes.fract() == 0.0 && [0.5, 1.5, 4.0].contains(angle)));
@@ -106,7 +109,10 @@ fn categories_levels_and_whole_numbers_are_respected() {
     let steel = folder.json("suggest m.ofr --maximize --fix tool=STEEL --fix angle=deg=2 --range passes=20.5..30");
     let [speed, passes] = settings(&steel, ["speed", "passes"])[0];
     assert!((0.35..0.42).contains(&speed) && (21.0..24.0).contains(&passes), "{steel}");
-    assert_notes(&steel, "rare or absent");
+
+    let between = folder.json("suggest m.ofr --maximize --range angle=deg=2.1..3.9 --step speed=0.3 --count 1");
+    let [speed, angle] = settings(&between, ["speed", "angle=deg"])[0];
+    assert!(speed == 0.9 && (2.1..3.9).contains(&angle) && between["notes"][0].is_null(), "{between}");
 
     for (arguments, words) in [
         ("--fix sped=1", "did you mean \"speed\""),
@@ -116,6 +122,15 @@ fn categories_levels_and_whole_numbers_are_respected() {
         ("--range speed=2..1", "lower end first"),
         ("--range passes=3.2..3.8", "no whole number"),
         ("--fix speed=1 --range speed=0..1", "twice"),
+        ("--fix y=1", "is a response"),
+        ("--maximize tool", "categories"),
+        ("--maximize speed --fix speed=0.5", "only one value"),
+        ("--spec speed=0..1", "give it a range"),
+        ("--spec y=2..1", "lower end first"),
+        ("--spec z=..1", "no column \"z\""),
+        ("--step speed=0", "above 0"),
+        ("--limit speed+passes>=50", "no settings"),
+        ("--limit speed*passes<=5", "only numbers"),
     ] {
         folder.refuses(&format!("suggest m.ofr --minimize {arguments}"), &[words]);
     }
@@ -124,6 +139,73 @@ fn categories_levels_and_whole_numbers_are_respected() {
     {
         folder.exits(2, &format!("suggest m.ofr {arguments}"));
     }
+}
+
+/// A model of `wear` = feed² + (speed - 0.5)² and `rough` = feed + 0.2 · speed, with noise of deviation 0.02 in `rough`.
+fn fitted_cutting() -> Folder {
+    let (folder, mut rng) = (Folder::new(), rng());
+    let mut rows = Vec::new();
+    for _ in 0..300 {
+        let [feed, speed, noise]: [f64; 3] = rng.random();
+        rows.push([feed, speed, feed * feed + (speed - 0.5).powi(2), feed + 0.2 * speed + 0.07 * (noise - 0.5)]);
+    }
+    folder.write("t.csv", csv("feed,speed,wear,rough", rows));
+    folder.ofr("fit t.csv --target wear,rough --preset quick --out m.ofr");
+    folder
+}
+
+#[test]
+fn several_responses_give_margins_trade_offs_and_binding_specs() {
+    let folder = fitted_cutting();
+    // The specs alone would allow a feed of 0.63 at a speed of 0.35.
+    let most = folder.json("suggest m.ofr --maximize feed --spec rough=..0.7 --spec wear=..0.42 --count 1");
+    let ([feed, speed], best) = (settings(&most, ["feed", "speed"])[0], &most["choices"][0]);
+    assert!(feed > 0.55 && feed + 0.2 * speed < 0.69 && feed * feed + (speed - 0.5).powi(2) < 0.42, "{most}");
+    assert!((0.9..0.92).contains(&number(&best["chance"])) && most["specs_met"] == true, "{most}");
+    let bolder = folder.json("suggest m.ofr --maximize feed --spec rough=..0.7 --spec wear=..0.42 --chance 0.5");
+    assert!(settings(&bolder, ["feed"])[0][0] > feed, "{bolder}");
+
+    let centred = folder.json("suggest m.ofr --spec rough=0.5..0.6");
+    assert!((number(&centred["choices"][0]["responses"]["rough"]["prediction"]) - 0.55).abs() < 0.015, "{centred}");
+
+    let opposed = folder.json("suggest m.ofr --minimize wear --maximize feed");
+    let found = settings(&opposed, ["feed", "speed"]);
+    assert!(opposed["trade_off"] == serde_json::json!(["wear", "feed"]) && found.len() == 5, "{opposed}");
+    assert!(found.is_sorted() && found[0][0] < 0.15 && found[4][0] > 0.95, "{opposed}");
+    assert!(found.iter().all(|[_, speed]| (speed - 0.5).abs() < 0.15), "{opposed}");
+    let agreed = folder.json("suggest m.ofr --minimize wear,feed");
+    assert!(agreed["trade_off"][0].is_null() && settings(&agreed, ["feed"])[0][0] < 0.1, "{agreed}");
+
+    let impossible = folder.json("suggest m.ofr --spec wear=..0.5 --spec rough=2..");
+    assert!(impossible["specs_met"] == false && impossible["binding"] == serde_json::json!(["rough"]), "{impossible}");
+    assert_notes(&impossible, "\"rough\" binds");
+
+    let limited = folder.json("suggest m.ofr --maximize rough --limit 2*feed+speed=1.2 --limit speed>=feed");
+    for [feed, speed] in settings(&limited, ["feed", "speed"]) {
+        assert!((2.0 * feed + speed - 1.2).abs() < 1e-9 && speed >= feed, "{limited}");
+    }
+    assert_eq!(settings(&limited, ["feed", "speed"])[0], [0.4, 0.4]);
+    folder.refuses("suggest m.ofr --minimize", &["which column", "\"wear\" and \"rough\""]);
+}
+
+#[test]
+fn the_known_answers_of_designed_experiments_hold() {
+    let Some(designs) = shared("designs") else { return };
+    let folder = Folder::new();
+    for name in ["reaction.csv", "trebuchet.csv"] {
+        folder.write(name, std::fs::read(designs.join(name)).unwrap());
+    }
+    folder.ofr("fit reaction.csv --target yield --inputs time,temperature --out m.ofr");
+    let highest = folder.json("suggest m.ofr --maximize");
+    let [time, temperature] = settings(&highest, ["time", "temperature"])[0];
+    assert!((time - 86.9).abs() < 2.8 && (temperature - 176.5).abs() < 2.8, "{highest}");
+
+    folder.ofr("fit trebuchet.csv --target y --out m.ofr");
+    let reached = folder.json("suggest m.ofr --reach 70");
+    assert!(
+        reached["reached"] == true && (number(&reached["choices"][0]["prediction"]) - 70.0).abs() < 0.2,
+        "{reached}"
+    );
 }
 
 #[test]

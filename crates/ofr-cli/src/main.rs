@@ -1,6 +1,7 @@
 //! The `ofr` command.
 
 mod cures;
+mod design;
 mod evaluate;
 mod export;
 mod fit;
@@ -9,6 +10,7 @@ mod inspect;
 mod job;
 mod options;
 mod predict;
+mod question;
 mod suggest;
 mod summary;
 mod terminal;
@@ -28,6 +30,7 @@ enum Command {
     Evaluate(evaluate::Evaluate),
     Export(export::Export),
     Suggest(suggest::Suggest),
+    Design(design::Design),
     #[command(subcommand)]
     Grinding(grinding::Grinding),
     /// Print a script that completes ofr's commands in a shell
@@ -61,6 +64,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Evaluate(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Suggest(command) => command.run(),
+        Command::Design(command) => command.run(),
         Command::Grinding(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

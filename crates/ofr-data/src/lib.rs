@@ -74,5 +74,6 @@ pub use stream::{Chunk, RowStream};
 #[cfg(feature = "read")]
 pub use table::{ColumnData, Table};
 pub use text::significant;
+pub use typed::find as find_name;
 #[cfg(feature = "read")]
 pub use writer::{ResultWriter, Value};

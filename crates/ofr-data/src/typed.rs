@@ -63,8 +63,9 @@ impl InputColumn {
     }
 }
 
-/// Never by position, since a model's inputs are numbered otherwise than its table's columns.
-fn find(names: &[String], wanted: &str, what: &'static str) -> Result<usize, String> {
+/// The position of `wanted` among `names`, each of which is a `what`, matched as a table's header is. Never by
+/// position, since a model's inputs are numbered otherwise than its table's columns.
+pub fn find(names: &[String], wanted: &str, what: &'static str) -> Result<usize, String> {
     let keys: Vec<_> = names.iter().map(|name| key(name)).collect();
     let found = names::by_name(names, &keys, wanted).map_err(|error| error.to_string())?;
     found.ok_or_else(|| NameError::Unknown { what, wanted: wanted.to_owned(), names: names.to_vec() }.to_string())

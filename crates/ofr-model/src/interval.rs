@@ -65,6 +65,40 @@ impl Calibration {
             None => Err(Error::TooFewErrors { n_errors, level }),
         }
     }
+
+    /// The chance that a measurement lies from `low` to `high`, for a row with this prediction and spread. Either end
+    /// may be infinite. There is none without held-out errors.
+    pub fn chance(&self, prediction: f64, spread: f64, low: f64, high: f64) -> Option<f64> {
+        let width = (self.below.last()? + self.above.last()?) * spread;
+        if width <= 0.0 {
+            return Some(f64::from((low..=high).contains(&prediction)));
+        }
+        let under = share_beyond(&self.below, &self.above, (prediction - low) / spread);
+        let over = share_beyond(&self.above, &self.below, (high - prediction) / spread);
+        let under = if low <= self.floor.min(prediction) { 0.0 } else { under };
+        let over = if high >= self.ceiling.max(prediction) { 0.0 } else { over };
+        Some((1.0 - under - over).max(0.0))
+    }
+}
+
+/// The share of errors that reach further than `distance` spreads to one side, given the intervals' ends on that side
+/// and on the other. Each interval leaves as many errors out on one side as on the other.
+fn share_beyond(ends: &[f64], opposite: &[f64], distance: f64) -> f64 {
+    /// Beyond the widest interval the share falls with this power, as the tail of a t distribution does.
+    const TAIL_POWER: f64 = 4.0;
+    if distance < -opposite[0] {
+        return 1.0 - share_beyond(opposite, ends, -distance);
+    }
+    let (count, passed) = (ends.len(), ends.partition_point(|&end| end <= distance));
+    let rank = match passed {
+        0 => 2.0 * (distance + opposite[0]) / (ends[0] + opposite[0]) - 1.0,
+        _ if passed < count => passed as f64 + (distance - ends[passed - 1]) / (ends[passed] - ends[passed - 1]),
+        _ => {
+            let half_width = ends[passed - 1].midpoint(opposite[passed - 1]);
+            (count + 1) as f64 - libm::pow(1.0 + (distance - ends[passed - 1]) / half_width, -TAIL_POWER)
+        }
+    };
+    0.5 * (1.0 - rank / (count + 1) as f64)
 }
 
 impl Interval {
@@ -98,4 +132,18 @@ fn the_bounds_are_those_of_the_conformal_rank() {
     let interval = of_errors(19).interval(0.9).unwrap();
     assert_eq!(interval.around(0.0, 1.0), Estimate { prediction: 0.0, lower: -18.0, upper: 18.0 });
     assert_eq!(interval.around(0.0, 2.0), Estimate { prediction: 0.0, lower: -30.0, upper: 36.0 });
+}
+
+#[test]
+fn the_chance_of_an_interval_is_its_level() {
+    let (below, above) = (1..=19).map(|size| (f64::from(size), f64::from(2 * size))).unzip();
+    let calibration = Calibration { below, above, n_errors: 19, floor: -100.0, ceiling: f64::MAX };
+    for (low, high, expected) in
+        [(-18.0, 36.0, 0.9), (-100.0, 36.0, 0.95), (36.0, f64::INFINITY, 0.05), (2.0, 3.0, 0.0125)]
+    {
+        let chance = calibration.chance(0.0, 1.0, low, high).unwrap();
+        assert!((chance - expected).abs() < 1e-12, "{low} to {high}: {chance}");
+    }
+    let far = [40.0, 80.0].map(|low| calibration.chance(0.0, 1.0, low, f64::INFINITY).unwrap());
+    assert!(0.025 > far[0] && far[0] > far[1] && far[1] > 0.0, "{far:?}");
 }
