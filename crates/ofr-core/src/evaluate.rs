@@ -1,19 +1,19 @@
 //! Cross-validation of the whole fit, search included.
 
-use std::time::Instant;
-
 use ndarray::Axis;
 use ofr_data::transform::{Scaling, mean_and_deviation};
 use ofr_data::{Dataset, Split, Splitter};
 use serde::Serialize;
 
+use crate::run::thread_pool;
+use crate::screen::screen;
 use crate::seed::derive;
-use crate::{Control, Data, Error, Model, Progress, Settings, fit};
+use crate::{Control, Data, Error, Model, Settings, fit};
 
 /// How to divide the rows.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Folds {
-    /// Into this many, which keep related rows together.
+    /// Into this many, which keep related rows together. Those of a log each test on later rows.
     Count(usize),
     /// Each list holds one split's test rows, as positions from 0 among the file's data rows. All others train.
     Given(Vec<Vec<usize>>),
@@ -90,15 +90,10 @@ impl Evaluation {
         control: &Control,
         (n_done, n_fits): (usize, usize),
     ) -> Result<(), Error> {
-        let phase = self.variant.name();
-        let report = |own: Progress| {
-            let done = (n_done as f64 + own.done) / n_fits as f64;
-            control.progress.inspect(|report| report(Progress { phase, done, ..own }));
-        };
-        let now = Instant::now();
-        let share = |deadline: Instant| now + deadline.saturating_duration_since(now) / (n_fits - n_done) as u32;
-        let control = Control { deadline: control.deadline.map(share), progress: Some(&report), ..*control };
-        match fit(Data::new(train), &self.variant.settings(settings), &control) {
+        let settings = self.variant.settings(settings);
+        match control
+            .share(n_done, n_fits, Some(self.variant.name()), |control| fit(Data::new(train), &settings, control))
+        {
             Ok(fitted) => {
                 self.was_cut |= fitted.was_cut;
                 self.folds.push(Some(score(&fitted.model, test)?));
@@ -120,7 +115,7 @@ pub fn evaluate(
     // All are planned first, so that a fault in the last target's splits costs no time.
     let mut plans = Vec::new();
     for target in 0..table.targets.len() {
-        plans.push(splits(&table.response(target), folds, settings.seed)?);
+        plans.push(splits(&table.response(target), folds, settings, control)?);
     }
     let n_fits = Variant::ALL.len() * plans.iter().map(Vec::len).sum::<usize>();
     let (mut evaluations, mut n_done) = (Vec::new(), 0);
@@ -147,11 +142,15 @@ fn score(model: &Model, test: &Dataset) -> Result<FoldScore, Error> {
     Ok(FoldScore { rmse: ofr_data::rmse(test.target(), &predicted), r2: ofr_data::r2(test.target(), &predicted) })
 }
 
-fn splits(table: &Dataset, folds: &Folds, seed: u64) -> Result<Vec<Split>, Error> {
+fn splits(table: &Dataset, folds: &Folds, settings: &Settings, control: &Control) -> Result<Vec<Split>, Error> {
     match folds {
         Folds::Count(count) => {
             let rows: Vec<_> = (0..table.n_rows()).collect();
-            Ok(Splitter::new(table).folds(&rows, *count, derive(seed, "evaluation", 0))?)
+            let splitter = match thread_pool(control.threads)?.install(|| screen(table, settings)).log {
+                Some(log) => Splitter::new(&Dataset { times: Some(log.times), ..table.clone() }),
+                None => Splitter::new(table),
+            };
+            Ok(splitter.folds(&rows, *count, derive(settings.seed, "evaluation", 0))?)
         }
         Folds::Given(lists) if lists.is_empty() => Err(Error::Invalid("there are no splits".into())),
         Folds::Given(lists) => (1..).zip(lists).map(|(number, list)| given(table, number, list)).collect(),

@@ -19,25 +19,34 @@
 //! ```
 
 mod assess;
+mod data;
 mod error;
 mod evaluate;
+pub mod family;
 mod fit;
 pub mod kernel;
 mod order;
+mod outcome;
 mod overlay;
+mod polynomial;
+mod problem;
 mod run;
 mod scaler;
+mod screen;
 mod search;
 pub mod seed;
 mod settings;
-pub mod task;
 
 pub use assess::{Diagnostics, Effect, Judged};
+pub use data::Data;
 pub use error::Error;
 pub use evaluate::{Evaluation, FoldScore, Folds, Variant, evaluate};
-pub use fit::{Data, Fit, fit};
+pub use fit::{Fit, fit};
 pub use ofr_model::{Model, Search};
-pub use run::{Checkpoint, Control, Executor, Progress, Worker, on_threads, thread_pool};
+pub use outcome::Outcome;
+pub use polynomial::{Factor, Polynomial, Term};
+pub use problem::Problem;
+pub use run::{Checkpoint, Control, Executor, Progress, Runner, Worker, on_threads, thread_pool};
 pub use scaler::{Scaler, ScalerFit, ScalerSettings, Trial};
 pub use search::Milestone;
 pub use settings::{Order, Overrides, Preset, Settings};

@@ -24,6 +24,12 @@ pub struct Settings {
     pub scaling: Scaling,
     /// Whether multipliers are searched. If not, each stays at 1.
     pub rescale: bool,
+    /// Ensemble search: the work of the kernels, where 1 is the default and 0 leaves them out.
+    pub kernel: f64,
+    /// Ensemble search: the work of the trees, likewise.
+    pub trees: f64,
+    /// Ensemble search: a table of at most this many independent rows gets kernels alone.
+    pub few_rows: usize,
     /// Candidates in the first generation.
     pub population: usize,
     /// Candidates in each later generation.
@@ -164,11 +170,14 @@ impl Settings {
             ("folds", self.folds, 1, 5),
             ("validation_rows", self.validation_rows, 1, ofr_data::limits::MAX_ROWS),
             ("search_rows", self.search_rows, 10, ofr_data::limits::MAX_ROWS),
+            ("few_rows", self.few_rows, 0, ofr_data::limits::MAX_ROWS),
             ("networks", self.networks, 1, 1000),
         ];
         for (name, value, low, high) in counts {
             within(name, value, low, high)?;
         }
+        within("kernel", self.kernel, 0.0, 100.0)?;
+        within("trees", self.trees, 0.0, 100.0)?;
         within("budget", self.budget, 0.0, 1e6)?;
         within("held_out", self.held_out, 0.01, 0.4)?;
         Ok(self.recipe.validate(1)?)

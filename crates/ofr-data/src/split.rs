@@ -12,6 +12,10 @@ use crate::{Dataset, Error};
 
 /// Groups that share a row of identical inputs count as one, as long as this many remain.
 const MIN_LINKED_GROUPS: usize = 10;
+/// A recipe dominates a table if it has this many rows, one in so many of all, and so many times the typical recipe's.
+const DOMINANT_ROWS: usize = 10;
+const DOMINANT_ONE_IN: usize = 50;
+const DOMINANT_TIMES_TYPICAL: usize = 5;
 
 /// Rows of a dataset to learn from and to test on. Both are ascending and not empty.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,7 +37,7 @@ pub struct Splitter {
 }
 
 impl Splitter {
-    /// Keeps together the rows of a group, and rows with identical inputs.
+    /// Keeps together the rows of a group, and rows with identical inputs unless their recipe dominates the table.
     ///
     /// With times, tests are on later rows. Groups and equal times then stay together, but a
     /// later run at earlier settings is a fair test. The rows of a training group that reach
@@ -60,6 +64,9 @@ impl Splitter {
                         && joined.largest() <= links.largest().max(n_rows / 2)
                 {
                     links = joined;
+                }
+                if dataset.groups.is_none() {
+                    links.free_dominant(dataset.target());
                 }
             }
         }
@@ -249,6 +256,24 @@ impl Links {
         let mut sizes = vec![0; self.0.len()];
         (0..self.0.len() as u32).for_each(|row| sizes[self.root(row) as usize] += 1);
         sizes.into_iter().max().unwrap_or(0)
+    }
+
+    /// Breaks up each set that is far larger than the typical one, and whose targets differ. Held together, a plant's
+    /// usual recipe would be missing from most tests, though the next rows will often run it.
+    fn free_dominant(&mut self, target: &[f64]) {
+        let roots: Vec<usize> = (0..self.0.len() as u32).map(|row| self.root(row) as usize).collect();
+        let (mut sizes, mut varies) = (vec![0; roots.len()], vec![false; roots.len()]);
+        for (row, &root) in roots.iter().enumerate() {
+            sizes[root] += 1;
+            varies[root] |= bits(target[row]) != bits(target[root]);
+        }
+        let mut ascending: Vec<usize> = sizes.iter().copied().filter(|&size| size > 0).collect();
+        ascending.sort_unstable();
+        let Some(typical) = ascending.get(ascending.len().saturating_sub(1) / 2) else { return };
+        let least = DOMINANT_ROWS.max(roots.len() / DOMINANT_ONE_IN).max(DOMINANT_TIMES_TYPICAL * typical);
+        for (row, &root) in roots.iter().enumerate() {
+            self.0[row] = if sizes[root] >= least && varies[root] { row } else { root } as u32;
+        }
     }
 
     fn root(&mut self, mut row: u32) -> u32 {

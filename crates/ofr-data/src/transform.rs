@@ -55,6 +55,17 @@ pub fn known<'a>(values: impl IntoIterator<Item = &'a f64>) -> Vec<f64> {
     values.into_iter().copied().filter(|value| !value.is_nan()).collect()
 }
 
+/// `values` in ascending order.
+pub fn sorted(mut values: Vec<f64>) -> Vec<f64> {
+    values.sort_unstable_by(f64::total_cmp);
+    values
+}
+
+/// The one of `ascending` values, of which there must be some, that has about this `share` of the others below it.
+pub fn quantile(ascending: &[f64], share: f64) -> f64 {
+    ascending[(share * (ascending.len() - 1) as f64).round() as usize]
+}
+
 /// The lowest and the highest value that is not NaN.
 pub fn extremes(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| (low.min(value), high.max(value)))

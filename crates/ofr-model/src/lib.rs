@@ -37,4 +37,4 @@ pub use interval::{Calibration, Estimate, Growth, Interval};
 pub use model::Model;
 pub use response::Response;
 pub use summary::{Gross, Lines, Rivals, Score, Search, Summary, Test, Verdict};
-pub use support::{Chain, ColumnRange, Factors, Support, Tie, Walk};
+pub use support::{Chain, ColumnRange, Factors, Support, Tie, Walk, is_mostly_missing};

@@ -131,6 +131,27 @@ pub enum Verdict {
 }
 
 impl Summary {
+    /// Of a fit of `n_inputs` inputs that has measured nothing.
+    pub fn untested(search: Search, seed: u64, rows: usize, n_inputs: usize) -> Self {
+        Self {
+            search,
+            seed,
+            rows,
+            multipliers: vec![1.0; n_inputs],
+            importance: vec![None; n_inputs],
+            validation_rmse: 0.0,
+            test: Test::Unknown,
+            held_out: None,
+            between_rows: None,
+            rivals: None,
+            baseline: None,
+            verdict: Verdict::NotTested,
+            gross: None,
+            giveaways: Vec::new(),
+            mostly_missing: None,
+        }
+    }
+
     /// The inputs' positions, the most important first. Those of unknown importance come last, the most magnified first.
     pub fn inputs_by_importance(&self) -> Vec<usize> {
         let mut order: Vec<usize> = (0..self.importance.len()).collect();

@@ -3,8 +3,8 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use ofr_core::task::{Blueprint, Outcome, Problem, Runner, Task};
-use ofr_core::{Control, Data, Milestone, Progress, Settings, fit};
+use ofr_core::family::{Blueprint, NetworkTask};
+use ofr_core::{Control, Data, Milestone, Outcome, Problem, Progress, Runner, Settings, fit};
 use ofr_data::{Dataset, Split, Splitter, r2};
 
 use super::protocol::{Budget, N_FOLDS, N_FRESH_TRAININGS, STOPPING_SHARE, Test, Variant};
@@ -98,7 +98,8 @@ impl<'a> Lab<'a> {
         let multipliers = summary.multipliers.clone();
         let blueprint = Blueprint { multipliers, ..Blueprint::plain(&settings, train.inputs.ncols()) };
         let splits = self.folds.iter().map(|(split, _)| *split).chain([self.files; N_FRESH_TRAININGS]);
-        let tasks: Vec<_> = splits.zip(0..).map(|(split, seed)| Task::new(blueprint.clone(), split, seed)).collect();
+        let tasks: Vec<_> =
+            splits.zip(0..).map(|(split, seed)| NetworkTask::new(blueprint.clone(), split, seed)).collect();
         let outcomes = Runner::new(&self.problem, &control)?.run(&tasks)?;
         let (of_folds, fresh) = outcomes.split_at(N_FOLDS);
         let fold_r2 = of_folds.iter().zip(&self.folds).map(|(outcome, (_, rows))| self.r2_of(outcome, rows));

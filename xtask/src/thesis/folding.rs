@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use anyhow::Context;
-use ofr_core::Control;
-use ofr_core::task::{Runner, Task};
+use ofr_core::family::NetworkTask;
+use ofr_core::{Control, Runner};
 use ofr_data::transform::{Scaling, mean_and_deviation};
 use ofr_data::{Dataset, r2, rmse};
 use ofr_model::{Ensemble, Learner};
@@ -43,7 +43,7 @@ pub fn compare(rows: &Rows, results: &TestResults, control: &Control) -> anyhow:
     let mut blueprint = found.clone().without_rescaling();
     blueprint.scaling = Scaling::Raw;
     let (problem, split) = rescaled.problem();
-    let outcome = Runner::new(&problem, control)?.run(&[Task::new(blueprint, split, 0)])?.remove(0);
+    let outcome = Runner::new(&problem, control)?.run(&[NetworkTask::new(blueprint, split, 0)])?.remove(0);
     let outside = outcome.ensemble.context("the training for Table 6 diverged")?;
     let mut inside = outside.clone();
     let Learner::Network(network) = &mut inside.branches[0].members[0].learner else {

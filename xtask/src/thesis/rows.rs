@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ofr_core::task::Problem;
+use ofr_core::Problem;
 use ofr_data::{Dataset, ReadOptions, Roles, Table};
 
 const SIMULATED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../datasets/grinding.csv");

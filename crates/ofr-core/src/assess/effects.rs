@@ -4,9 +4,9 @@ use ofr_data::transform::{known, mean_and_deviation};
 use ofr_data::{ColumnKind, Dataset};
 use rayon::prelude::*;
 
+use crate::run::Runner;
 use crate::seed::sample;
-use crate::task::Runner;
-use ofr_model::Ensemble;
+use ofr_model::Response;
 
 const MAIN_INPUTS: usize = 6;
 const POINTS: usize = 24;
@@ -22,15 +22,15 @@ pub struct Effect {
     pub points: Vec<(f64, f64)>,
 }
 
-pub fn of_main_inputs(runner: &Runner, table: &Dataset, ensemble: &Ensemble, importance: &[f64]) -> Vec<Effect> {
-    let mut columns = crate::order::largest_first(importance);
+pub fn of_main_inputs(runner: &Runner, table: &Dataset, response: &Response) -> Vec<Effect> {
+    let mut columns = response.summary.inputs_by_importance();
     columns.truncate(MAIN_INPUTS);
     let rows = sample(&(0..table.n_rows()).collect::<Vec<_>>(), 2000, 0);
     let effect = |column: usize| {
         let mut background = runner.problem.inputs_of(&sample(&rows, BACKGROUND_ROWS, 0));
         let point = |value: f64| {
             background.column_mut(column).fill(value);
-            (value, mean_and_deviation(&ensemble.predict(background.view())).0)
+            (value, mean_and_deviation(&response.predict(background.view())).0)
         };
         let values = known(rows.iter().map(|&row| &table.inputs[[row, column]]));
         Effect { column, points: grid(values, &table.schema.inputs[column].kind).into_iter().map(point).collect() }

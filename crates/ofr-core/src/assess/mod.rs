@@ -1,114 +1,173 @@
-//! Judges what a search found, on rows that it never saw.
+//! Judges what a search found on rows that it never saw, and makes the response that is saved.
 
+mod calibration;
+mod diagnostics;
+mod edges;
 mod effects;
 mod importance;
+mod judge;
+mod limits;
+mod rarity;
+mod rivals;
 mod score;
+mod spread;
 
-use rayon::prelude::*;
+use ofr_data::Dataset;
+use ofr_model::{Gross, Lines, Response, Search, Summary, Test, Verdict};
 
+use crate::error::Error;
+use crate::polynomial::Polynomial;
+use crate::problem::Problem;
+use crate::run::{Runner, Span};
+use crate::screen::{Screening, giveaways};
 use crate::search::{Found, Plan};
-use crate::task::Runner;
-use crate::{Data, Error, Milestone, Settings};
-use ofr_model::Ensemble;
-use ofr_model::{Calibration, Growth, Response, Summary, Test};
+use crate::settings::Settings;
+use judge::{Finisher, Judge, Trial};
 
+pub use diagnostics::{Diagnostics, Judged};
 pub use effects::Effect;
 
-const ROWS_PER_JOB: usize = 1024;
+/// The saved model has learnt from the held-out rows, so it should be nearer to them than the models that had not.
+/// Past this factor on their error, its training has gone wrong.
+const WORSE_THAN_JUDGED: f64 = 1.25;
+/// A quadratic fits as well as the model if its error is within this factor.
+const AS_GOOD: f64 = 1.1;
 
-/// What a report shows beyond the model's own summary.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Diagnostics {
-    /// The rows that gave the headline's error. Those of a log are in the order of time.
-    pub held_out: Vec<Judged>,
-    /// The measured and the predicted value of the rows that guided the search.
-    pub validation: Vec<(f64, f64)>,
-    /// The effects of the most important inputs, most important first.
-    pub effects: Vec<Effect>,
-    /// The search after each generation. Where a small table is searched several times, the first of them.
-    pub history: Vec<Milestone>,
+/// One target's rows, and all that was decided about them before the search.
+pub struct Case<'a> {
+    pub table: &'a Dataset,
+    /// The line of each of the problem's rows.
+    pub lines: Vec<usize>,
+    pub screening: &'a Screening,
+    pub plan: &'a Plan,
+    pub settings: &'a Settings,
 }
 
-/// One row that judged a model.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Judged {
-    /// Its line in its file.
-    pub line: usize,
-    /// In a log, its clock's value, or else its line.
-    pub time: Option<f64>,
-    /// Its target.
-    pub measured: f64,
-    /// The prediction of a model that never saw it.
-    pub predicted: f64,
+/// A response, and what else its fit found.
+pub struct Assessed {
+    pub response: Response,
+    pub diagnostics: Diagnostics,
+    pub notices: Vec<String>,
 }
 
-pub fn assess(
-    runner: &mut Runner,
-    data: Data,
-    plan: &Plan,
-    settings: &Settings,
-    found: &Found,
-) -> Result<(Response, Diagnostics), Error> {
-    runner.enter("judging", 1.0, 0.98);
-    let (runner, problem) = (&*runner, runner.problem);
-    let predict = |ensemble: &Ensemble, rows: &[usize]| -> Vec<f64> {
-        let job = |rows| ensemble.predict(problem.inputs_of(rows).view());
-        runner.pool.install(|| rows.par_chunks(ROWS_PER_JOB).flat_map_iter(job).collect())
-    };
-    let rounds = || plan.rounds.iter().zip(&found.audits);
-    let rows: Vec<usize> = plan.rounds.iter().flat_map(|round| round.held_out.clone()).collect();
-    let measured = problem.targets_of(&rows);
-    let own: Vec<f64> = rounds().flat_map(|(round, audit)| predict(&audit.own, &round.held_out)).collect();
-    let baseline = rounds().map(|(round, audit)| Some(predict(audit.baseline.as_ref()?, &round.held_out)));
-    let baseline = baseline.collect::<Option<Vec<_>>>().map(|rounds| rounds.concat());
-    let units: Vec<usize> = rows.iter().map(|&row| plan.unit(row)).collect();
-    let (held_out, baseline, verdict) = score::judge(&measured, &own, baseline.as_deref(), &units, settings.seed);
-
-    let judged = rounds().map(|(round, audit)| match &round.held_out[..] {
-        [] => (&audit.own, &problem.splits[round.folds[0]].test[..]),
-        held_out => (&audit.own, held_out),
-    });
-    let importance = importance::by_shuffling(runner, &judged.collect::<Vec<_>>(), &found.sensitivities, settings.seed);
-    let effects = effects::of_main_inputs(runner, data.table, &found.ensemble, &importance);
+pub fn assess(runner: &mut Runner, case: &Case, found: &Found) -> Result<Assessed, Error> {
+    runner.enter("judging", Span(0.0, 0.98));
+    let assessed = runner.pool.install(|| assess_on_threads(runner, case, found));
     runner.check_interrupt()?;
+    Ok(assessed)
+}
 
-    let lines: Vec<usize> = [Some(data.table), data.validation, data.test]
-        .into_iter()
-        .flatten()
-        .flat_map(|table| table.lines.clone())
-        .collect();
-    let judged = |at: usize| Judged { line: lines[rows[at]], time: None, measured: measured[at], predicted: own[at] };
-    let pairs: Vec<_> = (0..rows.len()).map(judged).collect();
-    let floor = if data.table.target().iter().all(|&value| value >= 0.0) { 0.0 } else { f64::MIN };
-    let mut sizes: Vec<f64> = pairs.iter().map(|row| (row.measured - row.predicted).abs()).collect();
-    sizes.sort_unstable_by(f64::total_cmp);
-    if sizes.len() > 999 {
-        sizes = (1..1000).map(|rank| sizes[(rank * (sizes.len() + 1)).div_ceil(1000) - 1]).collect();
+fn assess_on_threads(runner: &Runner, case: &Case, found: &Found) -> Assessed {
+    let (problem, Case { plan, settings, .. }) = (runner.problem, case);
+    let finisher = Finisher::new(problem, plan, settings, found);
+    let (judges, later_judges) = finisher.judges();
+    let between = Trial::of(problem, &judges);
+    let later = Trial::of(problem, &later_judges);
+    // Where the time did not suffice to test a log on later rows, its error there is unknown.
+    let headline = if plan.tests_periods() { &later } else { &between };
+
+    let mut notices = Vec::new();
+    let mut response = finisher.saved();
+    if !plan.judges_saved && has_gone_wrong(problem, &response, &between) {
+        notices.push("the training on all rows went wrong, so the model is the one that was tested".to_owned());
+        response = judges[0].response.clone();
     }
-    let calibration =
-        Calibration { n_errors: sizes.len(), below: sizes.clone(), above: sizes, floor, ceiling: f64::MAX };
-    let (measured, predicted): (Vec<_>, Vec<_>) = found.validation.iter().copied().unzip();
-    let summary = Summary {
-        search: settings.search,
-        seed: settings.seed,
-        rows: data.table.n_rows(),
-        multipliers: found.multipliers.clone(),
-        importance: importance.into_iter().map(Some).collect(),
-        test: Test::RandomRows,
-        between_rows: None,
-        rivals: None,
-        gross: None,
-        giveaways: Vec::new(),
-        mostly_missing: None,
-        validation_rmse: ofr_data::rmse(&measured, &predicted),
-        held_out,
-        baseline,
-        verdict,
+    response.calibration =
+        calibration::of(headline, &response.calibration, plan.test == Test::LaterRows, finisher.is_kernel_alone());
+
+    let rivals = rivals::of(problem, if plan.tests_periods() { &later_judges } else { &judges }, settings.seed);
+    let units = plan.units(&between.rows);
+    let between_score = score::of(&between.measured, &between.predicted, &units, settings.seed);
+    let headline_units =
+        if plan.test == Test::LaterRows { score::stretches(&headline.rows, plan) } else { units.clone() };
+    let held_out = score::of(&headline.measured, &headline.predicted, &headline_units, settings.seed);
+    let baseline = baseline_predictions(problem, &judges, found, &finisher);
+    let verdict = match score::standing(held_out.as_ref(), &headline_units, rivals) {
+        Verdict::NotCompared if let Some(baseline) = &baseline => {
+            score::compare(&between, baseline, &units, settings.seed)
+        }
+        standing => standing,
     };
-    let (validation, history) = (found.validation.clone(), found.history.clone());
-    let (mean, spread) = (found.ensemble.clone(), Ensemble::constant(1.0));
-    let limits = (f64::MIN, f64::MAX);
-    let response =
-        Response { summary, mean, spread, growth: Growth::default(), edges: Vec::new(), limits, calibration };
-    Ok((response, Diagnostics { held_out: pairs, validation, effects, history }))
+    let rises =
+        importance::by_shuffling(runner, &finisher.importance_judges(&judges), &found.multipliers, settings.seed);
+
+    let validation: Vec<(f64, f64)> = (found.rounds.iter().map(|round| &round.validation))
+        .flat_map(|own| problem.targets_of(&own.rows).into_iter().zip(own.predictions.clone()))
+        .collect();
+    let (measured, predicted): (Vec<_>, Vec<_>) = validation.iter().copied().unzip();
+    response.summary = Summary {
+        multipliers: found.multipliers.clone(),
+        importance: rises.iter().map(|rise| rise.map(|rise| rise.value)).collect(),
+        validation_rmse: ofr_data::rmse(&measured, &predicted),
+        test: if held_out.is_some() { plan.test } else { Test::Unknown },
+        between_rows: between_score.filter(|_| plan.tests_periods()),
+        rivals,
+        baseline: baseline.and_then(|baseline| score::of(&between.measured, &baseline, &units, settings.seed)),
+        verdict,
+        gross: gross(problem, case, &response, held_out.as_ref().map(|score| score.rmse)),
+        held_out,
+        giveaways: giveaways(problem, &problem.splits[plan.last].train, settings.seed),
+        mostly_missing: mostly_missing(case.table),
+        ..Summary::untested(settings.search, settings.seed, case.table.n_rows(), problem.n_levels().len())
+    };
+    let diagnostics = Diagnostics {
+        held_out: diagnostics::judged(headline, &case.lines, plan),
+        validation,
+        effects: effects::of_main_inputs(runner, case.table, &response),
+        importance_ranges: rises.iter().map(|rise| rise.map(|rise| rise.range)).collect(),
+        equation: equation(problem, plan, &response.summary, settings.seed).map(|fitted| fitted.equation()),
+        history: found.history.clone(),
+    };
+    Assessed { response, diagnostics, notices }
+}
+
+/// The response of a target that never varies.
+pub fn constant(table: &Dataset, settings: &Settings) -> Assessed {
+    let (value, n_inputs) = (table.target()[0], table.inputs.ncols());
+    let mut response = judge::bare(ofr_model::Ensemble::constant(value).into(), settings.search, n_inputs);
+    response.calibration = calibration::exact(table.n_rows());
+    response.summary = Summary {
+        verdict: Verdict::ConstantTarget,
+        importance: vec![Some(0.0); n_inputs],
+        ..Summary::untested(settings.search, settings.seed, table.n_rows(), n_inputs)
+    };
+    let diagnostics = Diagnostics { importance_ranges: vec![None; n_inputs], ..Diagnostics::default() };
+    Assessed { response, diagnostics, notices: Vec::new() }
+}
+
+fn has_gone_wrong(problem: &Problem, saved: &Response, judged: &Trial) -> bool {
+    let predicted = judge::predict(problem, saved, &judged.rows);
+    let error = ofr_data::rmse(&judged.measured, &predicted);
+    error.is_nan() || error > WORSE_THAN_JUDGED * ofr_data::rmse(&judged.measured, &judged.predicted)
+}
+
+/// For the rows of `judges`, if every round has a baseline.
+fn baseline_predictions(problem: &Problem, judges: &[Judge], found: &Found, finisher: &Finisher) -> Option<Vec<f64>> {
+    let mut predictions = Vec::new();
+    for (judge, round) in judges.iter().zip(&found.rounds) {
+        let baseline = finisher.mean_alone(round.baseline.clone()?, judge.split);
+        predictions.extend(judge::predict(problem, &baseline, judge.rows));
+    }
+    Some(predictions)
+}
+
+fn gross(problem: &Problem, case: &Case, saved: &Response, rmse: Option<f64>) -> Option<Gross> {
+    let rows = &case.screening.gross;
+    let lines = Lines::of(rows.iter().map(|&row| case.lines[row]))?;
+    let own = ofr_data::rmse(&problem.targets_of(rows), &judge::predict(problem, saved, rows));
+    let share = rows.len() as f64 / case.table.n_rows() as f64;
+    Some(Gross { lines, rmse_with: rmse.map(|rmse| libm::hypot(share.sqrt() * own, (1.0 - share).sqrt() * rmse)) })
+}
+
+fn mostly_missing(table: &Dataset) -> Option<Lines> {
+    let rows = table.inputs.rows().into_iter().zip(&table.lines);
+    Lines::of(rows.filter(|(row, _)| ofr_model::is_mostly_missing(row.view())).map(|(_, &line)| line))
+}
+
+/// The quadratic of all training rows, where it does as well as a model that is worth having.
+fn equation(problem: &Problem, plan: &Plan, summary: &Summary, seed: u64) -> Option<Polynomial> {
+    let is_as_good = summary.rivals?.quadratic? <= AS_GOOD * summary.held_out.as_ref()?.rmse;
+    let is_useful =
+        summary.search == Search::Ensemble && !matches!(summary.verdict, Verdict::NoSkill | Verdict::TooFewRows);
+    (is_as_good && is_useful).then(|| rivals::fit(problem, &problem.splits[plan.last].train, true, seed))?
 }

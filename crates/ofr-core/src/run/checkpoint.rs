@@ -13,7 +13,8 @@ use serde::Serialize;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::remote::encode;
-use crate::task::{Outcome, Problem};
+use crate::outcome::Outcome;
+use crate::problem::Problem;
 use crate::{Data, Error, Settings};
 
 /// An open journal file, which no other run can use meanwhile.

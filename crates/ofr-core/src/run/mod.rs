@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod remote;
+mod span;
 
 use std::cmp::Reverse;
 use std::num::NonZeroUsize;
@@ -12,12 +13,15 @@ use std::time::{Duration, Instant};
 use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 
-use crate::Error;
+use crate::error::Error;
+use crate::family::Task;
+use crate::outcome::Outcome;
+use crate::problem::Problem;
 use crate::settings::within;
-use crate::task::{Outcome, Problem, Task};
 
 pub use checkpoint::Checkpoint;
 pub use remote::{Executor, Worker};
+pub(crate) use span::Span;
 
 const MAX_THREADS: usize = 1024;
 /// Enough to outweigh handing a job to a thread.
@@ -43,6 +47,24 @@ pub struct Control<'a> {
 impl Control<'_> {
     /// What to tell the user of a result whose work the deadline has cut.
     pub const CUT_NOTICE: &'static str = "the time limit cut the work, so another run may give another result";
+
+    /// Runs `work` as part number `part` of `n_parts`, which share the progress and the time that is left evenly.
+    /// `phase` replaces the names of its phases.
+    pub(crate) fn share<T>(
+        &self,
+        part: usize,
+        n_parts: usize,
+        phase: Option<&'static str>,
+        work: impl FnOnce(&Control) -> T,
+    ) -> T {
+        let report = |own: Progress| {
+            let (phase, done) = (phase.unwrap_or(own.phase), (part as f64 + own.done) / n_parts as f64);
+            self.progress.inspect(|report| report(Progress { phase, done, ..own }));
+        };
+        let now = Instant::now();
+        let deadline = self.deadline.map(|end| now + end.saturating_duration_since(now) / (n_parts - part) as u32);
+        work(&Control { deadline, progress: Some(&report), ..*self })
+    }
 
     /// A time limit of this many seconds.
     pub fn time_limit(seconds: f64) -> Result<Duration, Error> {
@@ -122,12 +144,17 @@ impl<'a> Runner<'a> {
     }
 
     /// One outcome for each task. Past the deadline only the first task still starts.
-    pub fn run(&mut self, tasks: &[Task]) -> Result<Vec<Outcome>, Error> {
+    pub fn run(&mut self, tasks: &[impl Clone + Into<Task>]) -> Result<Vec<Outcome>, Error> {
         self.run_at_least(1, tasks)
     }
 
     /// As [`Self::run`], but the first `n_needed` tasks start whatever the time.
-    pub(crate) fn run_at_least(&mut self, n_needed: usize, tasks: &[Task]) -> Result<Vec<Outcome>, Error> {
+    pub(crate) fn run_at_least(
+        &mut self,
+        n_needed: usize,
+        tasks: &[impl Clone + Into<Task>],
+    ) -> Result<Vec<Outcome>, Error> {
+        let tasks: Vec<Task> = tasks.iter().cloned().map(Into::into).collect();
         let began = Instant::now();
         let checkpoint = self.control.checkpoint;
         let key = |task: &Task| checkpoint::fingerprint(&(self.fingerprint, task));
@@ -135,13 +162,13 @@ impl<'a> Runner<'a> {
         let mut queue: Vec<usize> = (0..tasks.len()).filter(|&at| known[at].is_none()).collect();
         if self.phase_deadline.is_none() {
             // The longest first, so that the threads finish together.
-            queue.sort_by_cached_key(|&at| Reverse(self.problem.work(&tasks[at]) as u64));
+            queue.sort_by_cached_key(|&at| Reverse(tasks[at].work(self.problem) as u64));
         }
 
         let slots = Mutex::new(known);
         let finish = |at: usize, outcome: Outcome| {
             if let Some(checkpoint) = checkpoint.filter(|_| !outcome.was_cut) {
-                checkpoint.record(key(&tasks[at]), &outcome, tasks[at].score_only);
+                checkpoint.record(key(&tasks[at]), &outcome, tasks[at].is_score_only());
             }
             let mut slots = slots.lock().expect("no holder panics");
             slots[at] = Some(outcome);
@@ -155,7 +182,7 @@ impl<'a> Runner<'a> {
         }
         let run_here = |&at: &usize| {
             if !(self.is_interrupted() || (at >= n_needed && self.is_late())) {
-                finish(at, self.problem.run(&tasks[at], &should_stop)?);
+                finish(at, tasks[at].run(self.problem, &should_stop)?);
             }
             Ok::<(), Error>(())
         };
@@ -169,17 +196,26 @@ impl<'a> Runner<'a> {
         self.epochs += outcomes.iter().map(|outcome| outcome.epochs).sum::<f64>();
         self.was_cut |= outcomes.iter().any(|outcome| outcome.was_cut);
         self.pace.0 +=
-            queue.iter().filter(|&&at| !outcomes[at].was_cut).map(|&at| self.problem.work(&tasks[at])).sum::<f64>();
+            queue.iter().filter(|&&at| !outcomes[at].was_cut).map(|&at| tasks[at].work(self.problem)).sum::<f64>();
         self.pace.1 += if queue.is_empty() { 0.0 } else { began.elapsed().as_secs_f64() };
         self.progress.done = self.phase_done;
         Ok(outcomes)
     }
 
-    /// Names what the next batches do, and the shares of the work and of the allowed time by which they end.
-    pub(crate) fn enter(&mut self, phase: &'static str, done: f64, time: f64) {
-        let allowed = |deadline: Instant| deadline.saturating_duration_since(self.began);
-        self.phase_deadline = self.control.deadline.map(|deadline| self.began + allowed(deadline).mul_f64(time));
-        (self.progress.phase, self.phase_done) = (phase, done.max(self.progress.done));
+    /// Names what the next batches do, which end with `span`.
+    pub(crate) fn enter(&mut self, phase: &'static str, span: Span) {
+        self.enter_step(phase, span, 0, 1);
+    }
+
+    /// The same for step `step` of `n_steps`, any of which may use up the span's time.
+    pub(crate) fn enter_step(&mut self, phase: &'static str, span: Span, step: usize, n_steps: usize) {
+        self.phase_deadline = self.allowed_time().map(|allowed| self.began + allowed.mul_f64(span.1));
+        (self.progress.phase, self.phase_done) = (phase, span.step(step, n_steps).1.max(self.progress.done));
+    }
+
+    /// From its start to the deadline.
+    pub(crate) fn allowed_time(&self) -> Option<Duration> {
+        self.control.deadline.map(|deadline| deadline.saturating_duration_since(self.began))
     }
 
     /// Whether the current phase is out of time.

@@ -3,7 +3,9 @@
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::Error;
-use crate::task::{Outcome, Problem, Task};
+use crate::family::Task;
+use crate::outcome::Outcome;
+use crate::problem::Problem;
 
 /// Carries work to [`Worker`]s, through a cluster's own scheduler.
 pub trait Executor: Sync {
@@ -32,7 +34,7 @@ impl Worker {
 
     /// Runs one task on the calling thread. Once `should_stop` says so, it ends with the weights so far.
     pub fn run(&self, task: &[u8], should_stop: &dyn Fn() -> bool) -> Result<Vec<u8>, Error> {
-        Ok(encode(&self.0.run(&decode(task)?, should_stop)?))
+        Ok(encode(&decode::<Task>(task)?.run(&self.0, should_stop)?))
     }
 }
 

@@ -1,171 +1,202 @@
-//! The ensemble search: evolve, choose, grow, compare with unit multipliers, and train on all rows.
+//! The ensemble search: each round scores every kind of member and blends them; then that blend learns from all rows.
 
-use ofr_data::transform::mean_and_deviation;
+use ofr_data::transform::{Scaling, mean_and_deviation};
 
-use super::evolve::evolve;
-use super::genome::Genome;
-use super::grow::{Growth, Probes, grow};
-use super::plan::Round;
-use super::race::{Candidate, Race, median_kept_at};
-use super::select::select;
-use super::{Audit, Found, Milestone, Plan, Span};
-use crate::seed::derive;
-use crate::task::{Blueprint, Outcome, Runner, Task};
-use crate::{Error, Settings};
 use ofr_model::Ensemble;
 
-/// The settings' steps and budget are for this many rows, and grow with these powers of the rows.
-const TYPICAL_ROWS: f64 = 2000.0;
-const STEPS_POWER: f64 = 0.2;
-const BUDGET_POWER: f64 = 0.35;
-const MIN_PROBES: usize = 3;
-/// A network that was at its best before this share of its steps may do better to stop there.
-const EARLY: f64 = 0.75;
+use super::blend::Blend;
+use super::entry::{Context, Entry, Kind};
+use super::found::{Found, HeldOut, Learnt, Milestone};
+use super::plan::Plan;
+use super::{kernel, networks, trees};
+use crate::error::Error;
+use crate::family::{self, Blueprint, Task};
+use crate::outcome::{Outcome, average};
+use crate::problem::Problem;
+use crate::run::{Runner, Span};
+use crate::seed::derive;
+use crate::settings::Settings;
+
+/// A table has few rows if its settings are few, and are run at most this often on average.
+const FEW_REPEATS: usize = 4;
+/// The share of the work that the rounds take. The rest trains on all rows.
+const ROUNDS_SHARE: f64 = 0.75;
+
+/// The families that a table gets.
+#[derive(Clone, Copy)]
+struct Families {
+    kernel: bool,
+    trees: bool,
+    networks: bool,
+}
 
 /// The result of one round.
-struct Choice {
-    /// For the split that trains on all rows.
-    refits: Vec<Task>,
-    probes: Probes,
-    trust: f64,
-    validation: Vec<(f64, f64)>,
+struct Searched {
+    entries: Vec<Entry>,
+    blend: Blend,
+    held_out: HeldOut,
+    leader: Option<Blueprint>,
     history: Vec<Milestone>,
 }
 
 pub fn search(runner: &mut Runner, plan: &Plan, settings: &Settings, span: Span) -> Result<Found, Error> {
-    let problem = runner.problem;
-    let mean_of = |split: usize| mean_and_deviation(&problem.targets_of(&problem.splits[split].train)).0;
-    let n_rounds = plan.rounds.len();
-    let (mut choices, mut audits) = (Vec::new(), Vec::new());
+    let families = Families::of(runner, plan, settings)?;
+    let mut rounds = Vec::new();
     for (at, round) in plan.rounds.iter().enumerate() {
-        let span = span.part(0.0, 0.75).part(at as f64 / n_rounds as f64, (at + 1) as f64 / n_rounds as f64);
-        let (mean, seed) = (mean_of(round.seen), derive(settings.seed, "round", at));
-        let choice = choose(runner, plan, round, settings, mean, seed, span.part(0.0, 0.88))?;
-        let Probes { tasks, outcomes, .. } = &choice.probes;
-        let is_compared = settings.rescale && !plan.judges_saved;
-        span.enter(runner, "comparing");
-        let twins = if is_compared { without_rescaling(runner, tasks, outcomes)? } else { Vec::new() };
-        let own = average(outcomes, choice.trust, mean).ok_or(ofr_nn::Error::Diverged)?;
-        audits.push(Audit { own, baseline: average(&twins, choice.trust, mean) });
-        choices.push(choice);
+        let context = Context { plan, round, settings, seed: derive(settings.seed, "round", at) };
+        rounds.push(search_round(runner, context, families, span.part(0.0, ROUNDS_SHARE).step(at, plan.rounds.len()))?);
     }
 
-    let is_compared = settings.rescale && plan.judges_saved && !plan.rounds[0].held_out.is_empty();
-    span.part(0.0, if is_compared { 0.87 } else { 1.0 }).enter(runner, "training on all rows");
-    let (tasks, outcomes) = refit(runner, &choices)?;
-    let (trust, mean) = (choices.iter().map(|choice| choice.trust).sum::<f64>() / n_rounds as f64, mean_of(plan.last));
-    let ensemble = average(&outcomes, trust, mean).unwrap_or_else(|| audits[0].own.clone());
+    runner.enter("training on all rows", span);
+    let blends: Vec<_> = rounds.iter().map(|round| round.blend.clone()).collect();
+    let blend = Blend::across(&blends, mean_target(runner.problem, plan.last));
+    let entries: Vec<&Entry> = rounds.iter().flat_map(|round| &round.entries).collect();
+    let saved = train(runner, &blend, &refits(&blend, &entries))?.unwrap_or_else(|| rounds[0].held_out.own.clone());
+    let multipliers = multipliers(&blend, &entries, runner.problem.n_levels().len());
+    let n_bred = entries.iter().filter(|entry| entry.kind != Kind::Networks).count();
     if plan.judges_saved {
-        span.enter(runner, "comparing");
-        let twins = if is_compared { without_rescaling(runner, &tasks, &outcomes)? } else { Vec::new() };
-        audits[0] = Audit { own: ensemble.clone(), baseline: average(&twins, trust, mean) };
+        rounds[0].held_out.own = saved.clone();
+    }
+    Ok(Found {
+        saved,
+        is_kernel_alone: !families.trees && !families.networks,
+        multipliers,
+        leader: rounds[0].leader.clone(),
+        evaluations: n_bred + rounds.iter().filter_map(|round| Some(round.history.last()?.evaluations)).sum::<usize>(),
+        history: rounds[0].history.clone(),
+        rounds: rounds.into_iter().map(|round| round.held_out).collect(),
+    })
+}
+
+impl Families {
+    fn of(runner: &mut Runner, plan: &Plan, settings: &Settings) -> Result<Self, Error> {
+        let rows = &runner.problem.splits[plan.last].train;
+        // Kernels and trees scale their inputs themselves.
+        let is_scaled = settings.scaling != Scaling::Raw;
+        let kernel = is_scaled && settings.kernel > 0.0;
+        let is_few = rows.len() <= FEW_REPEATS * settings.few_rows && plan.n_units(rows) <= settings.few_rows;
+        if kernel && is_few {
+            return Ok(Self { kernel, trees: false, networks: false });
+        }
+        let trees = is_scaled
+            && settings.trees > 0.0
+            && family::trees::n_features(runner.problem) <= family::trees::MAX_FEATURES;
+        match networks::check_time(runner, settings) {
+            Err(error) if !(kernel || trees) => Err(error),
+            timely => {
+                runner.was_cut |= timely.is_err();
+                Ok(Self { kernel, trees, networks: timely.is_ok() })
+            }
+        }
+    }
+}
+
+fn search_round(runner: &mut Runner, context: Context, families: Families, span: Span) -> Result<Searched, Error> {
+    // Where the work of the trees, of the kernel and of the networks ends.
+    let ends = if families.networks { [0.12, 0.35, 0.92] } else { [0.2, 0.9, 0.9] };
+    let (mut entries, mut unscaled) = (Vec::new(), Vec::new());
+    if families.trees {
+        runner.enter("growing trees", span.part(0.0, ends[0]));
+        entries = trees::entries(runner, context)?;
+        unscaled = entries.clone();
+    }
+    if families.kernel {
+        runner.enter("breeding kernels", span.part(0.0, ends[1]));
+        let [own, baseline] = kernel::entries(runner, context, entries.is_empty())?;
+        entries.extend(own);
+        unscaled.extend(baseline);
+    }
+    let (mut leader, mut history) = (None, Vec::new());
+    if families.networks {
+        let searched = networks::search(runner, context, &entries, span.part(ends[1], ends[2]))?;
+        (leader, history) = (searched.leader, searched.history);
+        entries.extend(searched.own);
+        unscaled.extend(searched.baseline);
+    }
+    if entries.is_empty() {
+        return Err(ofr_nn::Error::Diverged.into());
     }
 
-    let members = if tasks.is_empty() { &choices[0].probes.tasks } else { &tasks };
-    let log_sum =
-        |column: usize| members.iter().map(|task| libm::log2(task.blueprint.multipliers[column])).sum::<f64>();
-    Ok(Found {
-        ensemble,
-        audits,
-        validation: choices.iter().flat_map(|choice| choice.validation.clone()).collect(),
-        multipliers: (0..problem.n_levels().len())
-            .map(|column| libm::exp2(log_sum(column) / members.len() as f64))
-            .collect(),
-        sensitivities: choices[0].probes.outcomes[0].sensitivities.clone(),
-        leader: members[0].blueprint.clone(),
-        evaluations: choices.iter().filter_map(|choice| choice.history.last()).map(|last| last.evaluations).sum(),
-        history: choices[0].history.clone(),
-    })
-}
-
-fn choose(
-    runner: &mut Runner,
-    plan: &Plan,
-    round: &Round,
-    settings: &Settings,
-    mean: f64,
-    seed: u64,
-    span: Span,
-) -> Result<Choice, Error> {
     let problem = runner.problem;
-    let (rows, n_all_rows) = (&problem.splits[round.folds[0]].train, problem.splits[plan.last].train.len());
-    let scaled = |n_rows: usize, power| libm::pow(n_rows as f64 / TYPICAL_ROWS, power);
-    // Each of several rounds does less, since the model draws on them all.
-    let n_rounds = plan.rounds.len() as f64;
-    let thrift = n_rounds.sqrt().recip().min(1.5 / n_rounds);
-    let plain = Blueprint::plain(settings, problem.n_levels().len());
-    let typical_work = plain.work(problem.n_levels(), TYPICAL_ROWS as usize, 0);
-    let plain = plain.lengthened(scaled(rows.len().min(settings.search_rows), STEPS_POWER));
-
-    let mut race = Race::new(round, settings, seed);
-    let n_later = (settings.generations as f64 * thrift).ceil() as usize;
-    let genome = Genome::new(plain, settings, problem, rows);
-    let history = evolve(runner, &mut race, &genome, settings, n_later, span.part(0.0, 0.65))?;
-
-    let (finalists, n_folds) = (race.finalists().collect::<Vec<_>>(), race.n_finished_folds());
-    let joined = |outcomes: &[Outcome]| outcomes.iter().flat_map(|outcome| outcome.predictions.clone()).collect();
-    let predictions: Vec<_> = finalists.iter().map(|candidate| joined(&candidate.outcomes)).collect();
-    let tested: Vec<_> = round.folds[..n_folds].iter().flat_map(|&fold| problem.splits[fold].test.clone()).collect();
-    let (measured, units) = (problem.targets_of(&tested), tested.iter().map(|&row| plan.unit(row)).collect::<Vec<_>>());
-    let selection = select(&predictions, &measured, &units, mean, settings.networks, seed);
-    let picks: Vec<_> = selection.picks.iter().map(|&at| finalists[at]).collect();
-
-    let n_probes = n_folds.max(MIN_PROBES.min(settings.networks / 2));
-    let probe = |at: usize| {
-        let (pick, fold) = (picks[at % picks.len()], at % n_folds);
-        (Task { stop_at: early_stop(pick), ..race.task(&pick.blueprint, fold) }, pick.outcomes[fold].clone())
-    };
-    let (tasks, outcomes) = (0..n_probes).map(probe).unzip();
-    // Growth takes the probes about twice, their twins once, and then half of the networks must still fit.
-    let budget = settings.budget * typical_work * scaled(n_all_rows, BUDGET_POWER) * thrift;
-    let most_work = budget / (3.0 * n_probes as f64 + settings.networks as f64 / 2.0);
-    let probes = grow(runner, Probes { growth: Growth::NONE, tasks, outcomes }, most_work, seed, span.part(0.65, 1.0))?;
-
-    let work = probes.tasks.iter().map(|task| problem.work(task)).sum::<f64>() / n_probes as f64;
-    let n_affordable = ((budget / work) as usize).saturating_sub(3 * n_probes).max(settings.networks.div_ceil(2));
-    let refit = |(at, pick): (usize, &&Candidate)| {
-        let blueprint = pick.blueprint.clone().lengthened((n_all_rows as f64 / rows.len() as f64).sqrt());
-        let task = Task::new(blueprint, plan.last, derive(seed, "refit", at));
-        probes.growth.apply(Task { stop_at: early_stop(pick), sample: at, ..task })
-    };
-    let refits = picks.iter().enumerate().take(n_affordable).map(refit).collect();
-    let validation = measured.into_iter().zip(selection.predictions).collect();
-    Ok(Choice { refits, probes, trust: selection.trust, validation, history })
+    let (blend, validation) = Blend::of(problem, context, &entries);
+    runner.enter("testing", span);
+    let is_compared = context.is_compared() && unscaled.len() == entries.len();
+    let baseline = if is_compared { baseline(runner, context, &unscaled)? } else { None };
+    let later = later_models(runner, context, &blend, &entries)?;
+    let held_out = HeldOut { own: held_out_model(&blend, &entries), baseline, later, validation };
+    Ok(Searched { entries, blend, held_out, leader, history })
 }
 
-/// Where a training of `pick` would stop early, as a share of its steps.
-fn early_stop(pick: &Candidate) -> f64 {
-    Some(median_kept_at(&pick.outcomes)).filter(|&share| share < EARLY).unwrap_or(1.0)
+/// The blend of `entries` with equal multipliers, from the same rows as the model that it is compared with.
+fn baseline(runner: &mut Runner, context: Context, entries: &[Entry]) -> Result<Option<Ensemble>, Error> {
+    let (blend, _) = Blend::of(runner.problem, context, entries);
+    if !context.plan.judges_saved {
+        return Ok(Some(held_out_model(&blend, entries).mean));
+    }
+    Ok(train(runner, &blend, &refits(&blend, &Vec::from_iter(entries)))?.map(|learnt| learnt.mean))
 }
 
-/// Trains the rounds' picks in turn, and returns those that finished.
-fn refit(runner: &mut Runner, choices: &[Choice]) -> Result<(Vec<Task>, Vec<Outcome>), Error> {
-    let count = choices.iter().map(|choice| choice.refits.len()).sum::<usize>() / choices.len();
-    let in_turn = |at: usize| choices[at % choices.len()].refits.get(at / choices.len()).cloned();
-    let tasks: Vec<_> = (0..count).filter_map(in_turn).collect();
-    let outcomes = runner.run_at_least(0, &tasks)?;
-    Ok(tasks.into_iter().zip(outcomes).filter(|(_, outcome)| outcome.is_whole()).unzip())
+fn held_out_model(blend: &Blend, entries: &[Entry]) -> Learnt {
+    blend.join(&entries.iter().map(|entry| (entry.kind, entry.held_out.clone())).collect::<Vec<_>>())
 }
 
-/// The outcomes of `tasks` with every multiplier at 1, or none unless all finish.
-fn without_rescaling(runner: &mut Runner, tasks: &[Task], outcomes: &[Outcome]) -> Result<Vec<Outcome>, Error> {
-    let twin = |task: &Task| Task { blueprint: task.blueprint.clone().without_rescaling(), ..task.clone() };
-    let twins: Vec<_> = tasks.iter().map(twin).collect();
-    let is_new = |at: usize| twins[at] != tasks[at] && !twins[..at].contains(&twins[at]);
-    let new: Vec<_> = (0..tasks.len()).filter(|&at| is_new(at)).map(|at| twins[at].clone()).collect();
-    let trained = runner.run_at_least(0, &new)?;
-    let outcome = |(twin, own): (&Task, &Outcome)| {
-        new.iter().position(|task| task == twin).map_or(own, |at| &trained[at]).clone()
-    };
-    Ok(if trained.iter().all(Outcome::is_whole) {
-        twins.iter().zip(outcomes).map(outcome).collect()
-    } else {
-        Vec::new()
-    })
+/// The blend as it learns from the rows before each of the round's periods.
+fn later_models(runner: &mut Runner, context: Context, blend: &Blend, entries: &[Entry]) -> Result<Vec<Learnt>, Error> {
+    let mut models = Vec::new();
+    for period in &context.round.periods {
+        let mut tasks = Vec::new();
+        for entry in entries.iter().filter(|entry| is_used(blend, entry.kind)) {
+            tasks.extend(entry.stand_ins.iter().map(|task| (entry.kind, task.on(period.split))));
+        }
+        let blend = Blend { mean: mean_target(runner.problem, period.split), ..blend.clone() };
+        let Some(model) = train(runner, &blend, &tasks)? else { break };
+        models.push(model);
+    }
+    Ok(models)
 }
 
-fn average(outcomes: &[Outcome], trust: f64, mean: f64) -> Option<Ensemble> {
-    let parts: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.ensemble.as_ref()).collect();
-    let weight = trust / parts.len() as f64;
-    (!parts.is_empty()).then(|| Ensemble::blend((1.0 - trust) * mean, parts.into_iter().map(|part| (weight, part))))
+/// A kernel without weight still gives its spread.
+fn is_used(blend: &Blend, kind: Kind) -> bool {
+    kind == Kind::Kernel || blend.weight(kind) > 0.0
+}
+
+/// For each kind, as many of the rounds' trainings as one round has, taken in turn.
+fn refits(blend: &Blend, entries: &[&Entry]) -> Vec<(Kind, Task)> {
+    let mut tasks = Vec::new();
+    for kind in Kind::ALL.into_iter().filter(|&kind| is_used(blend, kind)) {
+        let rounds: Vec<_> = entries.iter().filter(|entry| entry.kind == kind).map(|entry| &entry.refits).collect();
+        let count = rounds.iter().map(|refits| refits.len()).sum::<usize>() / rounds.len().max(1);
+        let in_turn = (0..count).filter_map(|at| rounds[at % rounds.len()].get(at / rounds.len()));
+        tasks.extend(in_turn.map(|task| (kind, task.clone())));
+    }
+    tasks
+}
+
+/// The blend of what `tasks` learn, unless no training of some kind finishes.
+fn train(runner: &mut Runner, blend: &Blend, tasks: &[(Kind, Task)]) -> Result<Option<Learnt>, Error> {
+    let outcomes = runner.run_at_least(0, &tasks.iter().map(|(_, task)| task.clone()).collect::<Vec<_>>())?;
+    let mut members = Vec::new();
+    for kind in Kind::ALL.into_iter().filter(|kind| tasks.iter().any(|(own, _)| own == kind)) {
+        let own = tasks.iter().zip(&outcomes).filter(|((own, _), outcome)| *own == kind && outcome.is_whole());
+        let own: Vec<Outcome> = own.map(|(_, outcome)| outcome.clone()).collect();
+        let Some(mean) = average(&own) else { return Ok(None) };
+        members.push((kind, Learnt { mean, spread: own[0].spread.clone() }));
+    }
+    Ok(Some(blend.join(&members)))
+}
+
+/// The geometric mean over the members that have any, by their weights.
+fn multipliers(blend: &Blend, entries: &[&Entry], n_inputs: usize) -> Vec<f64> {
+    let (mut logs, mut total) = (vec![0.0; n_inputs], 0.0);
+    for entry in entries.iter().filter(|entry| !entry.multipliers.is_empty()) {
+        let weight = blend.weight(entry.kind);
+        let own = entry.multipliers.iter().map(|multiplier| libm::log2(multiplier.max(f64::MIN_POSITIVE)));
+        logs.iter_mut().zip(own).for_each(|(sum, log)| *sum += weight * log);
+        total += weight;
+    }
+    logs.into_iter().map(|sum| if total > 0.0 { libm::exp2(sum / total) } else { 1.0 }).collect()
+}
+
+fn mean_target(problem: &Problem, split: usize) -> f64 {
+    mean_and_deviation(&problem.targets_of(&problem.splits[split].train)).0
 }

@@ -3,18 +3,26 @@
 use std::ops::Range;
 
 use ofr_data::{Split, Splitter};
+use ofr_model::{Search, Test};
 
+use crate::data::Data;
+use crate::error::Error;
+use crate::problem::Problem;
+use crate::screen::{Log, Screening};
 use crate::seed::{derive, sample};
-use crate::task::Problem;
-use crate::{Data, Error, Search, Settings};
+use crate::settings::Settings;
 
 const MIN_UNITS: usize = 5;
 /// An error from fewer rows or units than these is too uncertain, so the search is repeated with others held out.
 const ENOUGH_HELD_OUT: (f64, f64) = (100.0, 30.0);
 /// Past this many held-out units, a large table keeps more for the search.
 const AMPLE_HELD_OUT: f64 = 800.0;
+/// A kernel needs this many rows.
+const MIN_PERIOD_ROWS: usize = 3;
 const MAX_HELD_OUT: usize = 20_000;
 const MAX_FOLD_ROWS: usize = 5000;
+/// Where the periods of a log begin and end, as shares of its rows. The model is meant to last about as long as one.
+const PERIODS: [f64; 4] = [0.4, 0.6, 0.8, 1.0];
 
 /// Splits are positions in the problem's.
 pub struct Plan {
@@ -23,7 +31,11 @@ pub struct Plan {
     pub last: usize,
     /// Whether `last` leaves the held-out rows out, so that the saved networks themselves can be judged.
     pub judges_saved: bool,
+    /// The rows that give the headline.
+    pub test: Test,
     splitter: Splitter,
+    /// For each of the table's rows, if it has an order.
+    times: Option<Vec<f64>>,
     n_table_rows: usize,
 }
 
@@ -36,15 +48,33 @@ pub struct Round {
     /// The split that trains on all rows that the search may see.
     pub seen: usize,
     pub held_out: Vec<usize>,
+    /// None unless the table is a log.
+    pub periods: Vec<Period>,
+}
+
+/// A stretch of a log.
+pub struct Period {
+    /// The split that trains on the rows before it that the search may see.
+    pub split: usize,
+    /// Its held-out rows.
+    pub tested: Vec<usize>,
+}
+
+impl Round {
+    /// Those of its folds, one fold after the other.
+    pub fn validation_rows(&self, problem: &Problem) -> Vec<usize> {
+        self.folds.iter().flat_map(|&fold| &problem.splits[fold].test).copied().collect()
+    }
 }
 
 impl Plan {
     /// `problem` holds the table's rows, then the validation file's, then the test file's.
-    pub fn new(problem: &mut Problem, data: Data, settings: &Settings) -> Result<Self, Error> {
+    pub fn new(problem: &mut Problem, data: Data, screening: &Screening, settings: &Settings) -> Result<Self, Error> {
         let n_table_rows = data.table.n_rows();
         let given_validation = n_table_rows..n_table_rows + data.validation.map_or(0, |file| file.n_rows());
         let given_test = given_validation.end..given_validation.end + data.test.map_or(0, |file| file.n_rows());
-        let (splitter, rows) = (Splitter::new(data.table), (0..n_table_rows).collect::<Vec<_>>());
+        let rows: Vec<usize> = (0..n_table_rows).filter(|row| screening.gross.binary_search(row).is_err()).collect();
+        let splitter = Splitter::new(data.table);
         splitter.require(if data.validation.is_some() { 2 } else { MIN_UNITS }, &rows)?;
 
         let is_given = data.validation.is_some() || data.test.is_some();
@@ -60,19 +90,59 @@ impl Plan {
             let tested = &folds[0].test;
             let units_per_fold = if data.validation.is_some() { tested.len() } else { splitter.n_units(tested) };
             let folds: Vec<_> = folds.into_iter().map(|fold| problem.add_split(fold.train, fold.test)).collect();
+            let log = screening.log.as_ref().filter(|_| !is_given && !splitter.is_forward());
+            let periods = log.map_or(Vec::new(), |log| periods(problem, log, &seen, &held_out));
             let is_one_split = settings.search == Search::Thesis || data.validation.is_some();
             let seen = if is_one_split { folds[0] } else { problem.add_split(seen, Vec::new()) };
-            rounds.push(Round { folds, units_per_fold, seen, held_out });
+            rounds.push(Round { folds, units_per_fold, seen, held_out, periods });
         }
         let judges_saved = is_given || settings.search == Search::Thesis;
         let last = if judges_saved { rounds[0].seen } else { problem.add_split(rows, Vec::new()) };
-        Ok(Self { rounds, last, judges_saved, splitter, n_table_rows })
+        let times =
+            data.table.times.clone().or_else(|| Some(screening.log.as_ref()?.times.clone())).filter(|_| !is_given);
+        let test = match &times {
+            _ if is_given => Test::GivenRows,
+            Some(_) => Test::LaterRows,
+            None if data.table.groups.is_some() => Test::NewGroups,
+            None => Test::RandomRows,
+        };
+        Ok(Self { rounds, last, judges_saved, test, splitter, times, n_table_rows })
     }
 
-    /// Rows of one unit are no independent evidence.
-    pub fn unit(&self, row: usize) -> usize {
-        if row < self.n_table_rows { self.splitter.unit(row) as usize } else { row }
+    /// Whether the headline comes from the rounds' periods, and not from all their held-out rows.
+    pub fn tests_periods(&self) -> bool {
+        self.test == Test::LaterRows && !self.splitter.is_forward()
     }
+
+    pub fn time(&self, row: usize) -> Option<f64> {
+        self.times.as_ref().map(|times| times[row])
+    }
+
+    pub fn n_units(&self, rows: &[usize]) -> usize {
+        self.splitter.n_units(rows)
+    }
+
+    /// The unit of each of `rows`. Rows of one unit are no independent evidence.
+    pub fn units(&self, rows: &[usize]) -> Vec<usize> {
+        rows.iter().map(|&row| if row < self.n_table_rows { self.splitter.unit(row) as usize } else { row }).collect()
+    }
+}
+
+/// The search keeps to random folds, which make the better model. Only rows that it never saw are tested.
+fn periods(problem: &mut Problem, log: &Log, seen: &[usize], held_out: &[usize]) -> Vec<Period> {
+    let among = |stretch: &[usize], ascending: &[usize]| {
+        let mut rows: Vec<usize> = stretch.iter().copied().filter(|row| ascending.binary_search(row).is_ok()).collect();
+        rows.sort_unstable();
+        rows
+    };
+    let mut periods = Vec::new();
+    for ends in PERIODS.map(|share| (share * log.rows.len() as f64).round() as usize).windows(2) {
+        let (train, tested) = (among(&log.rows[..ends[0]], seen), among(&log.rows[ends[0]..ends[1]], held_out));
+        if train.len() >= MIN_PERIOD_ROWS && !tested.is_empty() {
+            periods.push(Period { split: problem.add_split(train, Vec::new()), tested });
+        }
+    }
+    periods
 }
 
 fn outer_splits(splitter: &Splitter, rows: &[usize], settings: &Settings) -> Result<Vec<Split>, Error> {
@@ -89,7 +159,7 @@ fn outer_splits(splitter: &Splitter, rows: &[usize], settings: &Settings) -> Res
     } else {
         splitter.folds(rows, n_parts, seed)?.into_iter().take(n_rounds.min(MIN_UNITS)).collect()
     };
-    splits.iter_mut().for_each(|split| split.test = sample(&split.test, MAX_HELD_OUT, 0));
+    splits.iter_mut().for_each(|split| split.test = sample(&split.test, MAX_HELD_OUT, seed));
     Ok(splits)
 }
 
@@ -119,7 +189,7 @@ fn inner_splits(
     for Split { train, test } in folds.into_iter().take(settings.folds) {
         if n_validation_rows < settings.validation_rows {
             n_validation_rows += test.len().min(MAX_FOLD_ROWS);
-            used.push(Split { train, test: sample(&test, MAX_FOLD_ROWS, 0) });
+            used.push(Split { train, test: sample(&test, MAX_FOLD_ROWS, seed) });
         }
     }
     Ok(used)
@@ -142,7 +212,7 @@ mod tests {
     /// Every pair of rows to learn from and rows to be judged on.
     fn sides(table: &Dataset, preset: Preset) -> Vec<(Vec<usize>, Vec<usize>)> {
         let mut problem = Problem::new(table, &[]);
-        let plan = Plan::new(&mut problem, Data::new(table), &preset.settings()).unwrap();
+        let plan = Plan::new(&mut problem, Data::new(table), &Screening::default(), &preset.settings()).unwrap();
         let mut sides = Vec::new();
         for round in &plan.rounds {
             for Split { train, test } in round.folds.iter().map(|&fold| problem.splits[fold].clone()) {

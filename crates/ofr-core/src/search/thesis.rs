@@ -2,10 +2,14 @@
 
 use ofr_ga::{Ga, Gene};
 
-use super::{Audit, Found, Milestone, Plan, Span};
+use super::found::{Found, HeldOut, Milestone, Validation};
+use super::plan::Plan;
+use crate::error::Error;
+use crate::family::{Blueprint, NetworkTask};
+use crate::outcome::Outcome;
+use crate::run::{Runner, Span};
 use crate::seed::derive;
-use crate::task::{Blueprint, Outcome, Runner, Task};
-use crate::{Error, Settings};
+use crate::settings::Settings;
 
 /// A gene is the decimal logarithm of a multiplier.
 const GENE_BOUND: f64 = 3.0;
@@ -24,10 +28,11 @@ pub fn search(runner: &mut Runner, plan: &Plan, settings: &Settings, span: Span)
 
     // The baseline joins the first generation, where it fills a thread that would wait.
     let has_baseline = settings.rescale && !plan.rounds[0].held_out.is_empty();
-    let mut waiting = has_baseline.then(|| Task::new(plain.clone(), split, derive(settings.seed, "baseline", 0)));
-    let (mut baseline, mut best, mut history, mut evaluations) = (None, None::<(Task, Outcome)>, Vec::new(), 0);
+    let mut waiting =
+        has_baseline.then(|| NetworkTask::new(plain.clone(), split, derive(settings.seed, "baseline", 0)));
+    let (mut baseline, mut best, mut history, mut evaluations) = (None, None::<(NetworkTask, Outcome)>, Vec::new(), 0);
     for generation in 0..n_generations {
-        span.enter_step(runner, "searching", generation, n_generations);
+        runner.enter_step("searching", span, generation, n_generations);
         if generation > 0 && runner.is_late() {
             runner.was_cut = true;
             break;
@@ -37,7 +42,10 @@ pub fn search(runner: &mut Runner, plan: &Plan, settings: &Settings, span: Span)
             let task = |(at, genes): (usize, &Vec<f64>)| {
                 let multipliers = genes.iter().map(|&gene| libm::exp10(gene)).collect();
                 let seed = derive(settings.seed, "training", generation * settings.children.max(population) + at);
-                Task { score_only: true, ..Task::new(Blueprint { multipliers, ..plain.clone() }, split, seed) }
+                NetworkTask {
+                    score_only: true,
+                    ..NetworkTask::new(Blueprint { multipliers, ..plain.clone() }, split, seed)
+                }
             };
             let tasks: Vec<_> = (scored.len()..).zip(batch).map(task).chain(waiting.take()).collect();
             let mut outcomes = runner.run(&tasks)?;
@@ -62,18 +70,18 @@ pub fn search(runner: &mut Runner, plan: &Plan, settings: &Settings, span: Span)
     if outcome.ensemble.is_none() {
         // It came from a checkpoint, which keeps scores alone. The same task gives the same network.
         let epochs = runner.epochs;
-        outcome = runner.run(&[Task { score_only: false, ..task.clone() }])?.remove(0);
+        outcome = runner.run(&[NetworkTask { score_only: false, ..task.clone() }])?.remove(0);
         runner.epochs = epochs;
     }
     let ensemble = outcome.ensemble.ok_or(ofr_nn::Error::Diverged)?;
-    let measured = runner.problem.targets_of(&runner.problem.splits[split].test);
+    let rows = runner.problem.splits[split].test.clone();
+    let validation = Validation { rows, predictions: outcome.predictions, deviations: Vec::new() };
     Ok(Found {
-        audits: vec![Audit { own: ensemble.clone(), baseline }],
-        ensemble,
-        validation: measured.into_iter().zip(outcome.predictions).collect(),
+        rounds: vec![HeldOut { own: ensemble.clone().into(), baseline, later: Vec::new(), validation }],
+        saved: ensemble.into(),
+        is_kernel_alone: false,
         multipliers: task.blueprint.multipliers.clone(),
-        sensitivities: outcome.sensitivities,
-        leader: task.blueprint,
+        leader: Some(task.blueprint),
         evaluations,
         history,
     })

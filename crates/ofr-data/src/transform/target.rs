@@ -63,14 +63,14 @@ impl TargetTransform {
         values
     }
 
-    /// A network fitted to logarithms predicts too low a mean. This moves `center` so that the predictions for
-    /// `outputs` have the mean of `targets`.
+    /// A learner of logarithms, or one that discounts large errors, misses the mean of a skewed target. This moves
+    /// `center` so that the predictions for `outputs` have the mean of `targets`.
     pub fn remove_bias(&mut self, outputs: &[f32], targets: &[f64]) {
-        let Some(shift) = self.log_shift else { return };
-        let measured: f64 = targets.iter().map(|target| target + shift).sum();
-        let ratio = measured / outputs.iter().map(|&output| self.inverse(output) + shift).sum::<f64>();
-        if ratio.is_normal() && ratio > 0.0 {
-            self.center += libm::log(ratio);
+        let (measured, predicted) = (mean_and_deviation(targets).0, mean_and_deviation(&self.inverse_all(outputs)).0);
+        let change =
+            self.log_shift.map_or(measured - predicted, |shift| libm::log((measured + shift) / (predicted + shift)));
+        if change.is_finite() {
+            self.center += change;
         }
     }
 

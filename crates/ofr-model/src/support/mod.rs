@@ -4,7 +4,7 @@ mod factors;
 mod spans;
 mod ties;
 
-use ndarray::{ArrayView2, Axis};
+use ndarray::{ArrayView1, ArrayView2, Axis};
 use ofr_data::transform::known;
 use ofr_data::{ColumnKind, Dataset};
 
@@ -87,6 +87,11 @@ impl ColumnRange {
     pub fn contains(&self, value: f64) -> bool {
         if value.is_nan() { self.has_missing } else { (self.low..=self.high).contains(&value) }
     }
+}
+
+/// Whether more than half of a row's inputs are missing.
+pub fn is_mostly_missing(row: ArrayView1<f64>) -> bool {
+    2 * row.iter().filter(|value| value.is_nan()).count() > row.len()
 }
 
 fn ranges(rows: ArrayView2<f64>) -> Vec<ColumnRange> {

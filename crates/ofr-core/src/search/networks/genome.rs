@@ -7,8 +7,9 @@ use ofr_data::transform::Scaling;
 use ofr_ga::Gene;
 use ofr_nn::{Activation, Loss};
 
-use crate::Settings;
-use crate::task::{Blueprint, Problem, Ramps};
+use crate::family::{Blueprint, Ramps};
+use crate::problem::Problem;
+use crate::settings::Settings;
 
 /// The genes that apply to all columns.
 #[derive(Clone, Copy)]
@@ -39,22 +40,59 @@ enum Trait {
     Knots,
 }
 
-/// For each trait: its lowest and highest value, the grid that it lies on, and a change that matters.
-const TRAITS: [(f64, f64, f64, f64); 12] = [
-    (-1.5, 3.0, 0.25, 1.0),
-    (0.0, 1.0, 1.0, 1.0),
-    (0.0, 1.0, 0.25, 0.6),
-    (0.0, 1.0, 0.25, 0.45),
-    (0.0, 1.0, 1.0, 1.0),
-    (-2.0, 1.5, 0.5, 1.0),
-    (-6.0, 5.0, 1.0, 2.5),
-    (-3.0, 2.0, 1.0, 2.0),
-    (-2.0, 1.0, 1.0, 1.5),
-    (0.0, 1.0, 1.0, 1.0),
-    (-2.0, 0.5, 0.5, 1.0),
-    (-2.0, 1.0, 0.5, 1.0),
-];
-const MULTIPLIER: (f64, f64, f64, f64) = (-10.0, 4.0, 0.125, 0.8);
+/// The values of one gene.
+#[derive(Clone, Copy)]
+struct Range {
+    low: f64,
+    high: f64,
+    /// They are multiples of this.
+    grid: f64,
+    /// A change that matters.
+    step: f64,
+}
+
+/// From a thousandth, which silences a column, to 16, past which a network cannot follow it.
+const MULTIPLIER: Range = Range { low: -10.0, high: 4.0, grid: 0.125, step: 0.8 };
+const SWITCH: Range = Range { low: 0.0, high: 1.0, grid: 1.0, step: 1.0 };
+
+impl Trait {
+    /// In the order of their genes.
+    const ALL: [Self; 12] = [
+        Self::Gain,
+        Self::StraightInputs,
+        Self::Bend,
+        Self::Ramps,
+        Self::OtherActivation,
+        Self::Rate,
+        Self::Decay,
+        Self::LossWidth,
+        Self::Depth,
+        Self::Unsoftened,
+        Self::Length,
+        Self::Knots,
+    ];
+
+    fn range(self) -> Range {
+        match self {
+            Self::StraightInputs | Self::OtherActivation | Self::Unsoftened => SWITCH,
+            // Low gains make a network nearly linear, which weight decay does more cheaply.
+            Self::Gain => Range { low: -1.5, high: 3.0, grid: 0.25, step: 1.0 },
+            Self::Bend => Range { grid: 0.25, step: 0.6, ..SWITCH },
+            Self::Ramps => Range { grid: 0.25, step: 0.45, ..SWITCH },
+            // Higher rates begin to diverge.
+            Self::Rate => Range { low: -2.0, high: 1.5, grid: 0.5, step: 1.0 },
+            // From targets without noise to those that are mostly noise.
+            Self::Decay => Range { low: -6.0, high: 5.0, grid: 1.0, step: 2.5 },
+            // From nearly the absolute error to nearly the squared one.
+            Self::LossWidth => Range { low: -3.0, high: 2.0, grid: 1.0, step: 2.0 },
+            Self::Depth => Range { low: -2.0, high: 1.0, grid: 1.0, step: 1.5 },
+            // Longer trainings are tried after the search, on its winners alone.
+            Self::Length => Range { low: -2.0, high: 0.5, grid: 0.5, step: 1.0 },
+            // More ramps would be too many inputs to precondition.
+            Self::Knots => Range { low: -2.0, high: 1.0, grid: 0.5, step: 1.0 },
+        }
+    }
+}
 
 /// The first generation changes one trait at a time, those that matter most often first.
 const OPENINGS: [(Trait, f64); 14] = [
@@ -91,11 +129,11 @@ impl Genome {
     pub fn new(plain: Blueprint, settings: &Settings, problem: &Problem, rows: &[usize]) -> Self {
         let is_numeric: Vec<bool> = problem.n_levels().iter().map(Option::is_none).collect();
         let n_columns = is_numeric.len();
-        let gene = |(low, high, grid, step): (f64, f64, f64, f64), mutation_rate| {
+        let gene = |Range { low, high, grid, step }, mutation_rate| {
             (Gene { low, high, mutation_rate, mutation_step: step }, grid)
         };
         let per_column = gene(MULTIPLIER, (2.0 / n_columns as f64).min(0.25));
-        let traits = TRAITS.into_iter().map(|range| gene(range, 0.2));
+        let traits = Trait::ALL.into_iter().map(|name| gene(name.range(), 0.2));
         let (mut genes, grids): (Vec<_>, _) = traits.chain(std::iter::repeat_n(per_column, 2 * n_columns)).unzip();
 
         let sample = problem.inputs_of(&crate::seed::sample(rows, 1000, 0));
@@ -111,7 +149,7 @@ impl Genome {
             (Trait::Unsoftened, settings.scaling == Scaling::Robust),
         ];
         let fixed_traits = free.into_iter().filter(|(_, is_free)| !is_free).map(|(name, _)| name as usize);
-        for at in fixed_traits.chain((TRAITS.len()..genes.len()).filter(|_| !settings.rescale)) {
+        for at in fixed_traits.chain((Trait::ALL.len()..genes.len()).filter(|_| !settings.rescale)) {
             (genes[at].low, genes[at].high) = (0.0, 0.0);
         }
         Self { plain, is_numeric, genes, grids }
@@ -146,7 +184,7 @@ impl Genome {
         // A column without ramps has shown nothing about them.
         let of_ramps = sensitivities.iter().map(|&[value, ramps]| if ramps > 0.0 { ramps } else { 0.3 * value });
         let of_ramps = as_genes(of_ramps.collect()).unwrap_or_else(|| of_values.clone());
-        self.snapped([&genes[..TRAITS.len()], &of_values, &of_ramps].concat())
+        self.snapped([&genes[..Trait::ALL.len()], &of_values, &of_ramps].concat())
     }
 
     /// `genes` with a schedule that ends well after the share `kept_at` of the present one, if that is early.
@@ -159,20 +197,20 @@ impl Genome {
     /// A place for `genes` in a space where a distance of 1 is a change that matters: each trait is a group of one
     /// coordinate, and each kind of multiplier one of many.
     pub fn coordinates(&self, genes: &[f64]) -> Vec<Vec<f64>> {
-        let (traits, multipliers) = genes.split_at(TRAITS.len());
+        let (traits, multipliers) = genes.split_at(Trait::ALL.len());
         let scale = 1.0 / (self.is_numeric.len() as f64).sqrt();
         let weights = [scale, if traits[Trait::Ramps as usize] > 0.0 { 0.7 * scale } else { 0.0 }];
         let multipliers = multipliers.chunks(self.is_numeric.len()).zip(weights);
         // Roots, since it hardly matters just how small a small multiplier is.
         let groups =
             multipliers.map(|(genes, weight)| genes.iter().map(|gene| 3.0 * weight * libm::exp2(gene / 2.0)).collect());
-        traits.iter().zip(TRAITS).map(|(value, (.., step))| vec![value / step]).chain(groups).collect()
+        traits.iter().zip(Trait::ALL).map(|(value, name)| vec![value / name.range().step]).chain(groups).collect()
     }
 
     pub fn blueprint(&self, genes: &[f64]) -> Blueprint {
         let value = |name: Trait| genes[name as usize];
         let factor = |name: Trait| libm::exp2(value(name));
-        let (of_values, of_ramps) = genes[TRAITS.len()..].split_at(self.is_numeric.len());
+        let (of_values, of_ramps) = genes[Trait::ALL.len()..].split_at(self.is_numeric.len());
         let mut blueprint = self.plain.clone().lengthened(factor(Trait::Length));
         blueprint.multipliers = of_values.iter().map(|gene| libm::exp2(gene + value(Trait::Gain))).collect();
         blueprint.log_inputs = blueprint.scaling != Scaling::Raw && value(Trait::StraightInputs) == 0.0;

@@ -1,14 +1,21 @@
 //! Scores candidates on shared folds, and drops the weak ones after the first few.
 
-use super::plan::Round;
+use super::genome::Genome;
+use crate::error::Error;
+use crate::family::{Blueprint, NetworkTask};
+use crate::outcome::Outcome;
+use crate::run::Runner;
+use crate::search::plan::Round;
 use crate::seed::derive;
-use crate::task::{Blueprint, Outcome, Runner, Task};
-use crate::{Error, Settings};
+use crate::settings::Settings;
 
 /// No candidate is dropped on the evidence of fewer independent validation rows.
-const HEAT_UNITS: usize = 600;
+const SCREENING_UNITS: usize = 600;
+/// However many rows screen them, candidates this near the lead go on.
+const NEAR_THE_LEAD: f64 = 0.02;
 
 /// A blueprint with its trainings on the leading folds.
+#[derive(Clone)]
 pub struct Candidate {
     pub genes: Vec<f64>,
     pub blueprint: Blueprint,
@@ -21,6 +28,8 @@ pub struct Race<'a> {
     pub candidates: Vec<Candidate>,
     pub seed: u64,
     search_rows: usize,
+    /// Whether the first training starts whatever the time.
+    is_needed: bool,
 }
 
 /// The RMSE and the mean absolute error over the validation rows of all `outcomes`; infinite if one failed.
@@ -64,14 +73,20 @@ impl Candidate {
 }
 
 impl<'a> Race<'a> {
-    pub fn new(round: &'a Round, settings: &Settings, seed: u64) -> Self {
-        Self { round, candidates: Vec::new(), seed, search_rows: settings.search_rows }
+    pub fn new(round: &'a Round, settings: &Settings, seed: u64, is_needed: bool) -> Self {
+        Self { round, candidates: Vec::new(), seed, search_rows: settings.search_rows, is_needed }
+    }
+
+    /// A race of those of its candidates whose genes `genome` allows.
+    pub fn within(&self, genome: &Genome) -> Self {
+        let is_allowed = |candidate: &&Candidate| candidate.genes == genome.snapped(candidate.genes.clone());
+        Self { candidates: self.candidates.iter().filter(is_allowed).cloned().collect(), is_needed: false, ..*self }
     }
 
     /// Candidates share each fold's seed and sample, so that they differ by their genes and not by their luck.
-    pub fn task(&self, blueprint: &Blueprint, fold: usize) -> Task {
-        let task = Task::new(blueprint.clone(), self.round.folds[fold], derive(self.seed, "fold", fold));
-        Task { max_rows: self.search_rows, sample: fold, ..task }
+    pub fn task(&self, blueprint: &Blueprint, fold: usize) -> NetworkTask {
+        let task = NetworkTask::new(blueprint.clone(), self.round.folds[fold], derive(self.seed, "fold", fold));
+        NetworkTask { max_rows: self.search_rows, ..task }
     }
 
     /// The most folds that any candidate has finished. Only a time limit or divergence makes them fewer than all.
@@ -85,16 +100,17 @@ impl<'a> Race<'a> {
         let new = |(genes, blueprint)| Candidate { genes, blueprint, outcomes: Vec::new() };
         self.candidates.extend(entrants.into_iter().map(new));
         let mut running: Vec<usize> = (first..self.candidates.len()).collect();
-        let n_heats = HEAT_UNITS.div_ceil(self.round.units_per_fold).min(self.round.folds.len());
-        self.train(runner, &running, 0..n_heats)?;
+        let n_screening = SCREENING_UNITS.div_ceil(self.round.units_per_fold).min(self.round.folds.len());
+        self.train(runner, &running, 0..n_screening)?;
 
-        let in_heats = |at: usize| self.candidates[at].error(n_heats);
-        let lead = (0..self.candidates.len()).map(in_heats).fold(f64::INFINITY, f64::min);
-        let within_chance = lead * (1.0 + ((n_heats * self.round.units_per_fold) as f64).sqrt().recip().max(0.02));
-        running.sort_by(|&a, &b| in_heats(a).total_cmp(&in_heats(b)));
+        let screened = |at: usize| self.candidates[at].error(n_screening);
+        let lead = (0..self.candidates.len()).map(screened).fold(f64::INFINITY, f64::min);
+        let within_chance =
+            lead * (1.0 + ((n_screening * self.round.units_per_fold) as f64).sqrt().recip().max(NEAR_THE_LEAD));
+        running.sort_by(|&a, &b| screened(a).total_cmp(&screened(b)));
         running.truncate(running.len().div_ceil(2));
-        running.retain(|&at| in_heats(at).is_finite() && in_heats(at) <= within_chance);
-        self.train(runner, &running, n_heats..self.round.folds.len())
+        running.retain(|&at| screened(at).is_finite() && screened(at) <= within_chance);
+        self.train(runner, &running, n_screening..self.round.folds.len())
     }
 
     /// Each candidate's error over all folds. For one that was dropped, it is estimated from the folds that it ran.
@@ -127,7 +143,7 @@ impl<'a> Race<'a> {
     fn train(&mut self, runner: &mut Runner, who: &[usize], folds: std::ops::Range<usize>) -> Result<(), Error> {
         let jobs: Vec<_> = who.iter().flat_map(|&at| folds.clone().map(move |fold| (at, fold))).collect();
         let tasks: Vec<_> = jobs.iter().map(|&(at, fold)| self.task(&self.candidates[at].blueprint, fold)).collect();
-        let is_first = self.n_finished_folds() == 0;
+        let is_first = self.is_needed && self.n_finished_folds() == 0;
         for (job, ((at, fold), outcome)) in
             jobs.into_iter().zip(runner.run_at_least(is_first.into(), &tasks)?).enumerate()
         {
@@ -145,10 +161,11 @@ impl<'a> Race<'a> {
 fn a_candidate_that_diverges_fails_alone() {
     let inputs = ndarray::Array2::from_shape_fn((100, 1), |(row, _)| row as f64);
     let table = ofr_data::Dataset::from_arrays(inputs, (0..100).map(f64::from).collect()).unwrap();
-    let (settings, mut problem) = (crate::Preset::Quick.settings(), crate::task::Problem::new(&table, &[]));
-    let plan = super::Plan::new(&mut problem, crate::Data::new(&table), &settings).unwrap();
+    let (settings, mut problem) = (crate::Preset::Quick.settings(), crate::Problem::new(&table, &[]));
+    let plan =
+        crate::search::Plan::new(&mut problem, crate::Data::new(&table), &Default::default(), &settings).unwrap();
     let mut runner = Runner::new(&problem, &crate::Control::default()).unwrap();
-    let mut race = Race::new(&plan.rounds[0], &settings, 0);
+    let mut race = Race::new(&plan.rounds[0], &settings, 0, true);
     let with_rate = |rate: f64| {
         let plain = Blueprint::plain(&settings, 1);
         (vec![rate], Blueprint { recipe: ofr_nn::Recipe { rate, ..plain.recipe.clone() }, ..plain })

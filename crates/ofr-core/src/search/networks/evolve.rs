@@ -4,21 +4,24 @@ use ofr_ga::Ga;
 
 use super::genome::Genome;
 use super::race::{Race, median_kept_at};
-use super::{Milestone, Span, surrogate};
+use super::surrogate;
+use crate::error::Error;
 use crate::order::smallest_first;
+use crate::run::{Runner, Span};
+use crate::search::found::Milestone;
 use crate::seed::derive;
-use crate::task::Runner;
-use crate::{Error, Settings};
+use crate::settings::Settings;
 
 /// The GA breeds this many children, of which only the most promising are trained.
 const PROPOSALS: usize = 400;
 
-/// Fills `race` with a first generation and `n_later` more.
+/// Adds a first generation to `race`, which starts with the genes of `openings`, and then `n_later` more.
 pub fn evolve(
     runner: &mut Runner,
     race: &mut Race,
     genome: &Genome,
     settings: &Settings,
+    openings: Vec<Vec<f64>>,
     n_later: usize,
     span: Span,
 ) -> Result<Vec<Milestone>, Error> {
@@ -28,7 +31,7 @@ pub fn evolve(
     let mut history = Vec::new();
     for generation in 0..=n_later {
         // The first generation counts twice, as it is about twice as large.
-        span.enter_step(runner, "searching", generation + 1, n_later + 2);
+        runner.enter_step("searching", span, generation + 1, n_later + 2);
         if generation > 0 && runner.is_late() {
             runner.was_cut = true;
             break;
@@ -36,15 +39,20 @@ pub fn evolve(
         let mut entrants = Entrants { race, genome, chosen: Vec::new() };
         let bred = ga.ask().into_iter().map(|genes| genome.snapped(genes));
         if generation == 0 {
-            entrants.fill(population, genome.openings().chain(bred));
+            // Candidates that the race already has take the place of random ones.
+            let n_random = if race.candidates.is_empty() { population } else { 0 };
+            entrants.fill(population, openings.iter().cloned().chain(bred.take(n_random)));
         } else {
             let n_guided = if generation == 1 { settings.children } else { settings.children.div_ceil(3) };
             entrants.fill(n_guided, guided(race, genome, generation));
             entrants.fill_with_promising(settings.children, bred);
         }
         let entrants = entrants.chosen.into_iter().map(|genes| (genes.clone(), genome.blueprint(&genes))).collect();
-        let first = race.candidates.len();
+        let first = if generation == 0 { 0 } else { race.candidates.len() };
         race.enter(runner, entrants)?;
+        if race.leader().is_none() {
+            break;
+        }
         ga.tell(race.candidates.iter().map(|candidate| candidate.genes.clone()).zip(race.fitness()).skip(first))?;
 
         let best_rmse = race.best_rmse();

@@ -4,7 +4,9 @@ use ofr_data::transform::{CategoryTransform, Scaling};
 use ofr_nn::{Length, Recipe};
 use serde::{Deserialize, Serialize};
 
-use crate::{Search, Settings};
+use ofr_model::Search;
+
+use crate::settings::Settings;
 
 /// How the columns are encoded and rescaled, and how the network is trained.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,12 +4,16 @@ use ndarray::{ArrayView1, ArrayView2, Axis};
 use ofr_data::transform::{CategoryTransform, ColumnTransform, NumberStyle, NumberTransform, TargetTransform};
 use ofr_nn::{Examples, Init, Mlp};
 
-use super::{Blueprint, PROBE_ROWS, Problem, Residuals};
+use super::blueprint::Blueprint;
+use super::residuals::Residuals;
+use crate::problem::Problem;
 use crate::seed::sample;
 use ofr_model::Branch;
 
 /// Rows that settle a numeric column's centre, scale and ramps.
 const FITTED_ROWS: usize = 50_000;
+/// Rows whose means centre the other features.
+const CENTRING_ROWS: usize = 1000;
 const ROWS_PER_STOP_TEST: usize = 4096;
 
 pub struct Encoding {
@@ -24,9 +28,9 @@ pub struct Encoding {
 impl Encoding {
     /// Looks at the training `rows` alone.
     pub fn fit(problem: &Problem, blueprint: &Blueprint, rows: &[usize], residuals: Option<&Residuals>) -> Self {
-        let (inputs, fitted) = (problem.inputs(), sample(rows, FITTED_ROWS, 0));
+        let fitted = sample(rows, FITTED_ROWS, 0);
         let transform = |(column, n_levels): (usize, &Option<usize>)| {
-            let values = |rows: &[usize]| rows.iter().map(|&row| inputs[[row, column]]).collect::<Vec<_>>();
+            let values = |rows: &[usize]| problem.column_of(column, rows);
             if let Some(n_levels) = *n_levels {
                 return ColumnTransform::Category(
                     match residuals.filter(|_| CategoryTransform::has_effects(n_levels)) {
@@ -40,8 +44,8 @@ impl Encoding {
             let (scaling, log, n_ramps) = (blueprint.scaling, blueprint.log_inputs, blueprint.ramps[column].count);
             ColumnTransform::Number(NumberTransform::fit(&values(&fitted), NumberStyle { scaling, log, n_ramps }))
         };
-        let columns: Vec<_> = problem.n_levels.iter().enumerate().map(transform).collect();
-        let features = Branch::features(&columns, problem.inputs_of(&sample(rows, PROBE_ROWS, 0)).view());
+        let columns: Vec<_> = problem.n_levels().iter().enumerate().map(transform).collect();
+        let features = Branch::features(&columns, problem.inputs_of(&sample(rows, CENTRING_ROWS, 0)).view());
         // Weights shrink with the number of inputs, which must not dilute a column that is spread over several.
         let dilution = match blueprint.recipe.init {
             Init::Normal(_) => 1.0,
