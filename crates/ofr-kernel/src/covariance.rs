@@ -7,7 +7,7 @@ use crate::matrix::{Matrix, Tile, product, squared_lengths, store_tile};
 use crate::simd::{Block, LANES, exp, level};
 
 /// Further apart than this, points count as this far: their covariance is nil, but not so small as to be slow.
-const FARTHEST: f64 = 80.0;
+pub const FARTHEST: f64 = 80.0;
 
 /// Three sets of features of the same points. Each has a row for a feature and a column for a point, and may have no
 /// rows. The caller's scaling of the features stands in for length scales and amplitudes.

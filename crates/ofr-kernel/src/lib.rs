@@ -16,6 +16,7 @@
 //! # Ok::<(), ofr_kernel::NotPositive>(())
 //! ```
 
+mod centres;
 mod cholesky;
 mod covariance;
 mod gradient;
@@ -23,6 +24,7 @@ mod matrix;
 mod process;
 mod simd;
 
+pub use centres::Centres;
 pub use covariance::{Points, Profile};
 pub use gradient::Gradient;
 pub use process::{Normal, Process};

@@ -3,6 +3,7 @@
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use ofr_data::transform::{Batch, ColumnTransform, TargetTransform};
 use ofr_data::{ColumnKind, InputColumn};
+use ofr_kernel::Centres;
 use ofr_nn::Mlp;
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +48,8 @@ pub enum Learner {
     Network(#[serde(with = "crate::weights")] Mlp),
     /// A sum of trees.
     Forest(Forest),
+    /// A sum of bumps around centres that are no training rows.
+    Centres(Centres),
 }
 
 impl Learner {
@@ -55,6 +58,7 @@ impl Learner {
         match self {
             Self::Network(network) => network.predict(features),
             Self::Forest(forest) => forest.predict(features),
+            Self::Centres(centres) => centres.predict(features),
         }
     }
 
@@ -63,6 +67,7 @@ impl Learner {
         match self {
             Self::Network(network) => network.n_parameters(),
             Self::Forest(forest) => forest.n_nodes(),
+            Self::Centres(centres) => centres.n_parameters(),
         }
     }
 
@@ -70,6 +75,7 @@ impl Learner {
         match self {
             Self::Network(network) => network.n_inputs() == n_features,
             Self::Forest(forest) => forest.fits(n_features),
+            Self::Centres(centres) => centres.fits(n_features),
         }
     }
 }

@@ -35,6 +35,7 @@ pub use export::Format;
 pub use forest::{Forest, Node};
 pub use interval::{Calibration, Estimate, Growth, Interval};
 pub use model::Model;
+pub use ofr_kernel::Centres;
 pub use response::Response;
 pub use summary::{Gross, Lines, Rivals, Score, Search, Summary, Test, Verdict};
 pub use support::{Chain, ColumnRange, Factors, Support, Tie, Walk, is_mostly_missing};

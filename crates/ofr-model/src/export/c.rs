@@ -136,6 +136,7 @@ impl Tables {
         let learners = match learner {
             Learner::Network(network) => format!("{}, 0", self.network(network)),
             Learner::Forest(forest) => format!("0, {}", self.forest(forest)),
+            Learner::Centres(_) => unreachable!("`Contents::new` refuses centres"),
         };
         let TargetTransform { log_shift, center, spread, low, high } = *target;
         let numbers = listed(&[log_shift.unwrap_or(0.0), center, spread, low, high, *weight]);

@@ -26,7 +26,15 @@ impl<'a> Contents<'a> {
                 intervals.push(response.calibration.interval(level)?);
             }
         }
-        Ok(Self { model, level, test_rows: TestRows::of(model, &intervals), intervals })
+        let contents = Self { model, level, test_rows: TestRows::of(model, &intervals), intervals };
+        if contents
+            .ensembles()
+            .flat_map(Ensemble::members)
+            .any(|member| matches!(member.learner, crate::Learner::Centres(_)))
+        {
+            return Err(Error::CentresNotExported);
+        }
+        Ok(contents)
     }
 
     /// Without intervals.

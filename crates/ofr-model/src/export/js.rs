@@ -97,6 +97,7 @@ fn member(Member { weight, target, learner }: &Member) -> Value {
             let values = encode(values, f32::to_le_bytes);
             json!({ "kind": "network", "activation": network.activation(), "sizes": sizes, "values": values })
         }
+        Learner::Centres(_) => unreachable!("`Contents::new` refuses centres"),
         Learner::Forest(forest) => {
             let nodes = || forest.trees.iter().flatten();
             let splits = encode(nodes().map(|node| node.split()), u16::to_le_bytes);

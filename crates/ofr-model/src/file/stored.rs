@@ -59,7 +59,7 @@ macro_rules! stored_as_they_are {
         }
     )*};
 }
-stored_as_they_are!(bool, u32, u64, usize, f32, f64, (f64, f64), String);
+stored_as_they_are!(bool, u32, u64, usize, f32, f64, (f64, f64), [f64; 4], String);
 
 impl<W, S: Stores<W>> Stores<Vec<W>> for Vec<S> {
     fn store(working: &Vec<W>) -> Self {

@@ -74,6 +74,7 @@ stored!(struct Member for ensemble::Member { weight: f64, target: Target, learne
 pub enum Learner {
     Network(Network),
     Forest(Forest),
+    Centres(Centres),
 }
 
 impl Stores<ensemble::Learner> for Learner {
@@ -81,6 +82,7 @@ impl Stores<ensemble::Learner> for Learner {
         match working {
             ensemble::Learner::Network(network) => Self::Network(Network(network.clone())),
             ensemble::Learner::Forest(forest) => Self::Forest(Forest(forest.clone())),
+            ensemble::Learner::Centres(centres) => Self::Centres(Stores::store(centres)),
         }
     }
 
@@ -88,7 +90,41 @@ impl Stores<ensemble::Learner> for Learner {
         match self {
             Self::Network(network) => ensemble::Learner::Network(network.0),
             Self::Forest(forest) => ensemble::Learner::Forest(forest.0),
+            Self::Centres(centres) => ensemble::Learner::Centres(centres.load()),
         }
+    }
+}
+
+stored!(struct Centres for ofr_kernel::Centres {
+    slopes: Floats, projection: Floats, places: Floats, weights: Floats, profile: [f64; 4],
+});
+
+/// Written as base 64.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Floats(Vec<f32>);
+
+impl Stores<Vec<f32>> for Floats {
+    fn store(working: &Vec<f32>) -> Self {
+        Self(working.clone())
+    }
+
+    fn load(self) -> Vec<f32> {
+        self.0
+    }
+}
+
+impl From<Floats> for String {
+    fn from(floats: Floats) -> Self {
+        encode(floats.0, f32::to_le_bytes)
+    }
+}
+
+impl TryFrom<String> for Floats {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        decode(&text, f32::from_le_bytes).map(Self)
     }
 }
 

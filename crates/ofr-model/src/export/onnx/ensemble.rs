@@ -19,6 +19,7 @@ pub fn ensemble(graph: &mut Graph, inputs: &Inputs, ensemble: &Ensemble) -> (Val
                 Learner::Network(own) => network(graph, own, features, &order),
                 Learner::Forest(own) if own.trees.is_empty() => inputs.zeros::<f32>(graph),
                 Learner::Forest(own) => forest(graph, own, features, &order),
+                Learner::Centres(_) => unreachable!("`Contents::new` refuses centres"),
             };
             outputs.push((member, output));
         }
