@@ -22,12 +22,14 @@ mod covariance;
 mod gradient;
 mod matrix;
 mod process;
+mod regression;
 mod simd;
 
 pub use centres::Centres;
 pub use covariance::{Points, Profile};
 pub use gradient::Gradient;
 pub use process::{Normal, Process};
+pub use regression::{Coefficients, Regression};
 pub use simd::exp_in_place;
 
 /// A covariance matrix was not positive definite within rounding. More noise cures it, if all numbers are finite.

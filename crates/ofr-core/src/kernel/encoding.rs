@@ -124,14 +124,13 @@ impl Encoding {
 
     fn add_number(&mut self, column: usize, cells: ArrayView1<f64>) {
         let known = sorted(cells.iter().copied());
+        let prior = PowerPrior { mean: POWER, deviation: POWER_DEVIATION, curvature: CURVATURE };
+        self.features.extend(Scale::new(&known, prior).map(|scale| Feature { column, kind: Kind::Number(scale) }));
         if (1..cells.len()).contains(&known.len()) {
             let share = 1.0 - known.len() as f64 / cells.len() as f64;
             self.features
                 .push(Feature { column, kind: Kind::Indicator { test: Test::Missing, share, size: MISSING_SIZE } });
         }
-        let prior = PowerPrior { mean: POWER, deviation: POWER_DEVIATION, curvature: CURVATURE };
-        let Some(scale) = Scale::new(&known, prior) else { return };
-        self.features.push(Feature { column, kind: Kind::Number(scale) });
         let mut distinct = known;
         distinct.dedup();
         if distinct.len() > 2 {

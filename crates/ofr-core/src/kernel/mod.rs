@@ -17,11 +17,14 @@
 //! ```
 
 mod breed;
+mod embedding;
 mod encoding;
 mod genes;
+mod lessons;
 mod member;
 mod posterior;
 mod sample;
+mod student;
 mod tape;
 #[cfg(test)]
 mod tests;

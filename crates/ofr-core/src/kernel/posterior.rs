@@ -125,17 +125,22 @@ impl Posterior {
     /// The genes have seen all rows, so these errors are a little too small: no figure for the user may rest on them.
     pub fn leave_out(&self, units: &[usize]) -> Vec<Prediction> {
         assert_eq!(units.len(), self.target.len(), "each row needs a unit");
-        let Some(scale) = &self.scale else { return vec![self.constant(); units.len()] };
         if self.seen.len() < units.len() {
             return self.leave_halves_out(units);
         }
         let mut rows = self.seen.clone();
         rows.sort_by_key(|&row| units[row]);
         let groups: Vec<Vec<usize>> = rows.chunk_by(|&a, &b| units[a] == units[b]).map(<[usize]>::to_vec).collect();
-        let encoded = self.encoding.encode(self.rows.view());
-        let mut mixtures = vec![Mixture::default(); units.len()];
+        self.leave_groups_out(&groups)
+    }
+
+    /// Predicts each seen row. `groups` hold places among those, and a row in none is left out alone.
+    pub(super) fn leave_groups_out(&self, groups: &[Vec<usize>]) -> Vec<Prediction> {
+        let Some(scale) = &self.scale else { return vec![self.constant(); self.seen.len()] };
+        let encoded = self.encoding.encode(self.rows.select(Axis(0), &self.seen).view());
+        let mut mixtures = vec![Mixture::default(); self.seen.len()];
         for member in &self.members {
-            let Ok(normals) = member.process.leave_out(&groups) else { continue };
+            let Ok(normals) = member.process.leave_out(groups) else { continue };
             let (view, factor) = (View::new(&self.encoding, &member.traits, &encoded), member.scale());
             for (row, Normal { mean, variance }) in normals.into_iter().enumerate() {
                 let noise = view.noise[row] + member.floor;
@@ -189,7 +194,7 @@ impl Posterior {
         predictions
     }
 
-    fn constant(&self) -> Prediction {
+    pub(super) fn constant(&self) -> Prediction {
         let mean = self.target.first().copied().unwrap_or(0.0);
         let deviation = LEAST_DEVIATION * if mean == 0.0 { 1.0 } else { mean.abs() };
         Prediction { mean, deviation, response_deviation: deviation }

@@ -9,8 +9,10 @@ const N_LANDMARKS: usize = 32;
 const SMALLEST_RATE: f64 = 1e-4;
 /// No warp's slope changes by more than the exponential of this between the centre and an end.
 const STEEPEST: f64 = 30.0;
-/// A value further out than this, in deviations, counts as this far.
+/// A value further out than this, in ranges, counts as this far.
 const FARTHEST: f64 = 1e6;
+/// Beyond its range a column goes on at most this many times as steeply as on average. A logarithm would plunge.
+const STEEPEST_BEYOND: f64 = 1.5;
 const SHIFT: f64 = 1.0;
 
 /// The normal distribution that a warp's gene stands for.
@@ -42,7 +44,7 @@ pub struct Scale {
 pub struct Place {
     /// Of the nearest value within the known range.
     pub position: f64,
-    /// How far the value lies beyond that.
+    /// How far the value lies beyond that, as a share of the range.
     pub excess: f64,
 }
 
@@ -72,13 +74,22 @@ impl Scale {
         }
         let inside = value.clamp(self.low, self.high);
         let log = libm::log1p((inside - self.low) / self.clearance);
-        let excess = (value - inside) / (inside - self.low + self.clearance) / self.log_deviation;
+        let excess = (value - inside) / (self.high - self.low);
         Place { position: (log - self.log_mean) / self.log_deviation, excess: excess.clamp(-FARTHEST, FARTHEST) }
     }
 
-    fn value(&self, Place { position, excess }: Place) -> f64 {
-        let above = self.clearance * libm::expm1(position * self.log_deviation + self.log_mean);
-        self.low + above + excess * self.log_deviation * (above + self.clearance)
+    /// The value at the position 0.
+    pub fn centre(&self) -> f64 {
+        self.value(0.0)
+    }
+
+    /// The value whose position is `part` of the way from the lowest to the highest.
+    pub fn between(&self, part: f64) -> f64 {
+        self.value((1.0 - part) * self.landmarks[0] + part * self.landmarks[self.landmarks.len() - 1])
+    }
+
+    fn value(&self, position: f64) -> f64 {
+        self.low + self.clearance * libm::expm1(position * self.log_deviation + self.log_mean)
     }
 
     pub fn warp(&self, gene: f64) -> Warp {
@@ -95,11 +106,17 @@ impl Scale {
             mean_slope += position * growth;
             variance_slope += (growth - mean) * position * growth;
         }
+        let (factor, ends) = ((count / variance).sqrt().copysign(rate), [growths[0], growths[growths.len() - 1]]);
+        let (range, pace) = (self.high - self.low, factor * rate / self.log_deviation);
         Warp {
             rate,
             mean,
-            factor: (count / variance).sqrt().copysign(rate),
-            ends: [growths[0], growths[growths.len() - 1]],
+            factor,
+            ends: ends.map(|growth| (growth - mean) * factor),
+            end_slopes: [
+                pace * ends[0] * (range / self.clearance),
+                pace * ends[1] * (range / (range + self.clearance)),
+            ],
             mean_slope: mean_slope / count,
             log_factor_slope: -variance_slope / variance,
             rate_by_gene: if wanted.abs() < limit { self.rate.1 } else { 0.0 },
@@ -113,8 +130,10 @@ pub struct Warp {
     rate: f64,
     mean: f64,
     factor: f64,
-    /// The exponentials at the lowest and the highest value.
+    /// The lowest and the highest value, warped.
     ends: [f64; 2],
+    /// The slopes there, for each range of the column.
+    end_slopes: [f64; 2],
     // Derivatives by the rate.
     mean_slope: f64,
     log_factor_slope: f64,
@@ -128,16 +147,22 @@ impl Warp {
             *position *= self.rate;
         }
         exp_in_place(positions);
+        let [below, above] = self.end_slopes.map(|slope| slope.min(STEEPEST_BEYOND * (self.ends[1] - self.ends[0])));
         for (growth, excess) in positions.iter_mut().zip(excesses) {
-            *growth = (*growth * (1.0 + self.rate * excess) - self.mean) * self.factor;
+            *growth = (*growth - self.mean) * self.factor + below * excess.min(0.0) + above * excess.max(0.0);
         }
     }
 
     /// The value in the column's units.
     pub fn undo(&self, scale: &Scale, warped: f64) -> f64 {
-        let growth = warped / self.factor + self.mean;
-        let inside = growth.clamp(self.ends[0].min(self.ends[1]), self.ends[0].max(self.ends[1]));
-        scale.value(Place { position: libm::log(inside) / self.rate, excess: (growth / inside - 1.0) / self.rate })
+        let range = scale.high - scale.low;
+        if warped <= self.ends[0] {
+            scale.low + range * (warped - self.ends[0]) / self.end_slopes[0]
+        } else if warped >= self.ends[1] {
+            scale.high + range * (warped - self.ends[1]) / self.end_slopes[1]
+        } else {
+            scale.value(libm::log(warped / self.factor + self.mean) / self.rate).clamp(scale.low, scale.high)
+        }
     }
 
     /// The derivative by the gene of a function that has `slopes` by the `warped` values at `positions` in the range.
