@@ -1,5 +1,7 @@
 //! Bad input gets one clear message, and nothing is lost.
 
+use std::fs::File;
+
 use crate::harness::{Folder, QUICK, csv, table_t};
 
 #[test]
@@ -66,6 +68,24 @@ fn an_output_that_cannot_be_written_or_is_an_input_is_refused() {
     folder.refuses("predict m.ofr t.csv --out m.ofr", &["another name"]);
     folder.refuses("fit t.csv --target absent --out m.ofr", &["absent"]);
     assert!(before == (folder.read("t.csv"), folder.read("m.ofr")));
+}
+
+#[test]
+fn a_table_behind_a_standard_stream_is_not_written_to() {
+    let folder = Folder::with_t();
+    folder.ofr(QUICK);
+    let (table, before) = (folder.path("t.csv"), folder.read("t.csv"));
+    for arguments in ["fit - --target y --out t.csv", "fit - --target y --report t.csv", "predict m.ofr - --out t.csv"]
+    {
+        let output = folder.command(arguments).stdin(File::open(&table).unwrap()).output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.code() == Some(1) && message.contains("as standard input"), "{arguments}: {message}");
+    }
+    let appending = File::options().append(true).open(&table).unwrap();
+    assert_eq!(folder.command("predict m.ofr t.csv").stdout(appending).output().unwrap().status.code(), Some(1));
+    assert!(folder.read("t.csv") == before);
+    let mut elsewhere = folder.command("predict m.ofr - --out p.csv");
+    assert!(elsewhere.stdin(File::open(&table).unwrap()).status().unwrap().success());
 }
 
 #[test]

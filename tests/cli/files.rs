@@ -38,8 +38,9 @@ fn inspect_says_how_each_column_was_read() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn public_files_give_their_rows_and_mean_and_fit() {
-    let Some(raw) = shared("raw") else { return };
+    let raw = shared("raw");
     let folder = Folder::new();
     for (file, target, rows, mean) in [
         ("AirQualityUCI.csv", "C6H6(GT)", 9357, 1.86568),

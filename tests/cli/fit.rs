@@ -178,8 +178,9 @@ fn evaluate_compares_three_scalings_on_given_splits() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn the_thesis_files_fit_without_their_row_numbers() {
-    let Some(data) = shared("thesis/data") else { return };
+    let data = shared("thesis/data");
     let folder = Folder::new();
     ["train", "val", "test"]
         .iter()

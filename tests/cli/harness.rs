@@ -7,16 +7,20 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 use serde_json::Value;
+use tempfile::TempDir;
 
 /// Fits t.csv in a fraction of a second.
 pub const QUICK: &str = "fit t.csv --target y --preset quick --out m.ofr";
 
 /// Commands run inside it. They are split at spaces, so that file names need no path.
-pub struct Folder(tempfile::TempDir);
+pub struct Folder {
+    root: TempDir,
+    cache: TempDir,
+}
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { root: TempDir::new().unwrap(), cache: TempDir::new().unwrap() }
     }
 
     /// With [`table_t`] as t.csv.
@@ -27,7 +31,7 @@ impl Folder {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.root.path().join(name)
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
@@ -40,14 +44,25 @@ impl Folder {
 
     /// The names of its files, sorted.
     pub fn files(&self) -> Vec<String> {
-        let names = self.0.path().read_dir().unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
+        let names = self.root.path().read_dir().unwrap().map(|file| file.unwrap().file_name().into_string().unwrap());
         names.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_ofr"));
-        command.current_dir(self.0.path()).env("TMPDIR", self.0.path()).args(arguments.split_whitespace());
+        self.program(env!("CARGO_BIN_EXE_ofr"), arguments)
+    }
+
+    /// Any program, with its temporary files and its cache out of the user's way.
+    pub fn program(&self, program: &str, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.root.path()).args(arguments.split_whitespace());
+        command.env("TMPDIR", self.root.path()).env("XDG_CACHE_HOME", self.cache.path());
         command
+    }
+
+    /// Where the checkpoints of work without a file of its own lie.
+    pub fn cache(&self) -> PathBuf {
+        self.cache.path().join("ofr")
     }
 
     /// The standard output and standard error of a command that must exit with `code`.
@@ -105,11 +120,10 @@ pub fn table_t(n_rows: usize) -> Vec<[f64; 4]> {
     (0..n_rows).map(row).collect()
 }
 
-/// A file of the reference material beside the checkout, or a word that the test is skipped.
-pub fn shared(name: &str) -> Option<PathBuf> {
+/// A file of the reference material beside the checkout. Its test is marked `#[ignore = "needs ../shared"]`, and CI
+/// runs those where the material is.
+pub fn shared(name: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared").join(name);
-    if !path.exists() {
-        eprintln!("skipped: ../shared/{name} is absent");
-    }
-    path.exists().then_some(path)
+    assert!(path.exists(), "../shared/{name} is absent");
+    path
 }

@@ -70,11 +70,9 @@ fn the_tables_are_consistent_and_a_stopped_run_ends_with_the_same_ones() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn the_authors_files_give_the_same_kind_of_tables() {
     let data = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/thesis/data");
-    if !Path::new(data).is_dir() {
-        return eprintln!("skipped: the author's files are not in {data}");
-    }
     let text = markdown(tempfile::tempdir().unwrap().path(), &["--data", data]);
     assert!(text.starts_with("The author's rows: 287 for training, 62 for validation and 62 for the test."));
     check_tables(&text);

@@ -6,11 +6,11 @@ use std::time::Instant;
 
 use anyhow::Context;
 use clap::Args;
-use ofr_core::{Checkpoint, Control, Data, Evaluation, Folds};
+use ofr_core::{Control, Data, Evaluation, Folds};
 use ofr_data::{Dataset, significant};
 use serde_json::{Value, json};
 
-use crate::job::Job;
+use crate::job::{Job, cached_checkpoint};
 use crate::options::read_text;
 use crate::{summary, terminal};
 
@@ -43,8 +43,8 @@ impl Evaluate {
             })?),
         };
         let table = self.job.read_table()?;
-        let name = format!("ofr-evaluate-{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(&folds));
-        let checkpoint = Checkpoint::beside(&std::env::temp_dir().join(name), Data::new(&table), &settings)?;
+        let name = format!("evaluate-{:x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(&folds));
+        let checkpoint = cached_checkpoint(&name, Data::new(&table), &settings);
         let evaluations =
             self.job.run(began, checkpoint, |control| ofr_core::evaluate(&table, &folds, &settings, control))?;
         terminal::notify(evaluations.iter().any(|evaluation| evaluation.was_cut).then_some(Control::CUT_NOTICE));

@@ -7,7 +7,7 @@ use clap::Args;
 use ofr_core::{Checkpoint, Control, Data};
 use ofr_data::{Dataset, ReadOptions, Table};
 
-use crate::job::Job;
+use crate::job::{Job, cached_checkpoint};
 use crate::{summary, terminal};
 
 /// Learn a model of a table, measure its error on held-out rows, and save it
@@ -54,7 +54,11 @@ impl Fit {
         let (validation, test) = (further(&self.validation)?, further(&self.test)?);
         let data = Data { table: &table, validation: validation.as_ref(), test: test.as_ref() };
 
-        let fit = self.job.run(began, Checkpoint::beside(&out, data, &settings)?, |control| {
+        let checkpoint = match ofr_data::is_stream(&out) {
+            true => cached_checkpoint("fit", data, &settings),
+            false => Some(Checkpoint::beside(&out, data, &settings)?),
+        };
+        let fit = self.job.run(began, checkpoint, |control| {
             let fit = ofr_core::fit(data, &settings, control)?;
             fit.model.save(&out)?;
             if let Some(report) = &self.report {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use ofr_core::{Checkpoint, Control, Error, Progress};
+use ofr_core::{Checkpoint, Control, Data, Error, Progress, Settings};
 use ofr_data::{Dataset, Table, significant};
 
 use crate::options::{Columns, Reading, Searching};
@@ -36,10 +36,10 @@ impl Job {
     pub fn run<T>(
         &self,
         began: Instant,
-        checkpoint: Checkpoint,
+        checkpoint: Option<Checkpoint>,
         work: impl FnOnce(&Control) -> Result<T, Error>,
     ) -> anyhow::Result<T> {
-        if checkpoint.n_resumed() > 0 {
+        if let Some(checkpoint) = checkpoint.as_ref().filter(|checkpoint| checkpoint.n_resumed() > 0) {
             let (path, count) = (checkpoint.path().display(), checkpoint.n_resumed());
             terminal::notify([format!("going on after {count} trainings, from {path}")]);
         }
@@ -53,16 +53,18 @@ impl Job {
             deadline: self.searching.time_limit.map(|limit| began + limit),
             interrupt: Some(&INTERRUPT),
             progress: Some(&show),
-            checkpoint: Some(&checkpoint),
+            checkpoint: checkpoint.as_ref(),
             executor: None,
         });
         drop(meter);
-        terminal::notify(checkpoint.failure());
-        match result {
-            Err(Error::Interrupted | Error::File(_) | Error::Model(ofr_model::Error::File(_))) => {
-                terminal::notify([format!("the same command goes on from {}", checkpoint.path().display())]);
+        if let Some(checkpoint) = checkpoint {
+            terminal::notify(checkpoint.failure());
+            match result {
+                Err(Error::Interrupted | Error::File(_) | Error::Model(ofr_model::Error::File(_))) => {
+                    terminal::notify([format!("the same command goes on from {}", checkpoint.path().display())]);
+                }
+                _ => terminal::notify(checkpoint.remove().err()),
             }
-            _ => terminal::notify(checkpoint.remove().err()),
         }
         result.map_err(|error| match error {
             // A split knows no file names.
@@ -70,4 +72,10 @@ impl Job {
             _ => error.into(),
         })
     }
+}
+
+/// The checkpoint of work that writes no file. An account without a cache does without it.
+pub fn cached_checkpoint(name: &str, data: Data, settings: &Settings) -> Option<Checkpoint> {
+    let checkpoint = Checkpoint::in_cache(name, data, settings);
+    checkpoint.inspect_err(|error| terminal::notify([format!("there is no checkpoint: {error}")])).ok()
 }

@@ -7,6 +7,7 @@ use ofr_data::significant;
 use ofr_model::Summary;
 use serde_json::{Map, Value, json};
 
+use crate::cures::worded;
 use crate::terminal::{columns, printable};
 
 /// A wide table's other inputs are in the JSON.
@@ -19,30 +20,12 @@ pub fn as_text(model: &Model) -> String {
 }
 
 fn target_as_text(model: &Model, target: usize) -> String {
-    let (name, response) = (&model.schema().targets[target], &model.responses()[target]);
-    let summary = &response.summary;
-
-    let mut lead = vec![summary.headline(name)];
-    lead.extend(summary.explanation());
-    for &input in &summary.giveaways {
-        let input = &model.schema().inputs[input].name;
-        let argument = shlex::try_quote(input).unwrap_or(input.into());
-        lead.push(format!("{} Then leave it out with --ignore {argument}", Summary::giveaway_text(input, name)));
-    }
-    lead.extend(summary.mostly_missing_text());
-
-    let mut closing = Vec::from_iter(summary.rescaling_text());
-    if summary.held_out.is_none() {
-        let rmse = significant(summary.validation_rmse, 3);
-        closing.push(format!("On the rows that guided the search the RMSE is {rmse}, which flatters the model."));
-    }
-    let (rows, n_parameters) = (summary.rows, response.mean.n_parameters());
-    closing.push(format!("The model of {name} comes from {rows} rows, and has {n_parameters} parameters."));
-
-    format!("{}\n\n{}\n\n{}", lines(&lead), inputs_as_text(model, summary), lines(&closing))
+    let findings = worded(&model.findings(target));
+    let inputs = inputs_as_text(model, &model.responses()[target].summary);
+    format!("{}\n\n{inputs}\n\n{}", lines(&findings), lines(&model.particulars(target)))
 }
 
-fn lines(sentences: &[String]) -> String {
+pub fn lines(sentences: &[String]) -> String {
     sentences.iter().map(|sentence| printable(sentence)).collect::<Vec<_>>().join("\n")
 }
 

@@ -3,27 +3,38 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use comfy_table::{Table, presets};
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 pub const INTERRUPTED_CODE: u8 = 130;
-pub static INTERRUPT: AtomicBool = AtomicBool::new(false);
+pub static INTERRUPT: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Work that watches [`INTERRUPT`] has this long to tidy up.
 const GRACE: Duration = Duration::from_millis(700);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 const BETWEEN_LOG_LINES: Duration = Duration::from_secs(10);
 const BAR_STEPS: u64 = 1000;
 
-pub fn catch_interrupts() -> Result<(), ctrlc::Error> {
-    ctrlc::set_handler(|| {
-        INTERRUPT.store(true, Ordering::Relaxed);
-        std::thread::sleep(GRACE);
-        std::process::exit(INTERRUPTED_CODE.into());
-    })
+/// Ctrl-C and `kill` end the work tidily. A hang-up is left alone, since catching it would undo `nohup`.
+pub fn catch_interrupts() -> io::Result<()> {
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, Arc::clone(&INTERRUPT))?;
+    }
+    std::thread::Builder::new().spawn(exit_after_interrupt).map(drop)
+}
+
+/// Ends work that does not watch [`INTERRUPT`], such as a wait for standard input.
+fn exit_after_interrupt() {
+    while !INTERRUPT.load(Ordering::Relaxed) {
+        std::thread::sleep(BETWEEN_LOOKS);
+    }
+    std::thread::sleep(GRACE);
+    std::process::exit(INTERRUPTED_CODE.into());
 }
 
 pub fn check_interrupt() -> Result<(), ofr_core::Error> {
@@ -49,7 +60,10 @@ pub fn write_results(
     inputs: &[&Path],
     write: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let Some(path) = out.filter(|&path| path != "-") else { return write(&mut io::stdout().lock()) };
+    let Some(path) = out.filter(|&path| path != "-") else {
+        ofr_data::check_standard_output(inputs)?;
+        return write(&mut io::stdout().lock());
+    };
     ofr_data::check_output(path, inputs)?;
     ofr_data::write_atomically(path, write).map_err(|error| match error.is::<io::Error>() {
         true => error.context(format!("cannot write {}", path.display())),

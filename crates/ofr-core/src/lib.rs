@@ -46,7 +46,7 @@ pub use ofr_model::{Model, Search};
 pub use outcome::Outcome;
 pub use polynomial::{Factor, Polynomial, Term};
 pub use problem::Problem;
-pub use run::{Checkpoint, Control, Executor, Progress, Runner, Worker, on_threads, thread_pool};
+pub use run::{BUILD, Checkpoint, Control, Executor, Progress, Runner, Worker, on_threads, thread_pool};
 pub use scaler::{Scaler, ScalerFit, ScalerSettings, Trial};
 pub use search::Milestone;
 pub use settings::{Order, Overrides, Preset, Settings};

@@ -65,7 +65,7 @@ pub use error::{BadCell, CellProblem, Error, NameError, TableProblem};
 pub use metrics::{mae, r2, rmse};
 pub use notation::Notation;
 pub use options::{DateOrder, Decimal, ReadOptions, Roles, Separator};
-pub use output::{FileError, check_output, is_stream, save, write_atomically};
+pub use output::{FileError, check_output, check_standard_output, is_stream, save, write_atomically};
 pub use reading::{ColumnReading, Description, Role, TargetReading};
 pub use schema::{ColumnKind, InputColumn, Schema};
 pub use split::{Split, Splitter};

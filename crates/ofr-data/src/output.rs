@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use same_file::Handle;
 use tempfile::NamedTempFile;
 
 /// A file that cannot be read or written.
@@ -30,19 +31,40 @@ impl FileError {
     }
 }
 
-/// Refuses, before any work is done, an output that cannot be written or that would replace one of `others`.
+/// Refuses, before any work is done, an output that cannot be written or that would replace one of `others`, where `-`
+/// is standard input.
 pub fn check_output(path: &Path, others: &[&Path]) -> Result<(), FileError> {
     if is_stream(path) {
         return Ok(());
     }
     let target = resolve(path).map_err(FileError::writing(path))?;
     for other in others.iter().filter(|other| !is_stream(other)) {
-        if resolve(other).is_ok_and(|other| other == target) || same_file::is_same_file(path, other).unwrap_or(false) {
-            let problem = format!("this command also uses it as {}; choose another name", other.display());
-            return Err(FileError::writing(path)(io::Error::other(problem)));
+        if resolve(other).is_ok_and(|other| other == target) || is_same_file(Handle::from_path(path), other) {
+            return Err(also_used(path, other));
         }
     }
     temporary_beside(&target).map(drop).map_err(FileError::writing(path))
+}
+
+/// Refuses a standard output that leads to one of `others`, as after `>> table.csv`.
+pub fn check_standard_output(others: &[&Path]) -> Result<(), FileError> {
+    match others.iter().find(|other| !is_stream(other) && is_same_file(Handle::stdout(), other)) {
+        Some(other) => Err(also_used(Path::new("standard output"), other)),
+        None => Ok(()),
+    }
+}
+
+/// `other` may be `-` for standard input. A terminal is both input and output, but no file.
+fn is_same_file(output: io::Result<Handle>, other: &Path) -> bool {
+    let other = if other == "-" { Handle::stdin() } else { Handle::from_path(other) };
+    let (Ok(output), Ok(other)) = (output, other) else { return false };
+    output == other && output.as_file().metadata().is_ok_and(|metadata| metadata.is_file())
+}
+
+fn also_used(path: &Path, other: &Path) -> FileError {
+    let other = if other == "-" { Path::new("standard input") } else { other };
+    let problem = format!("this command also uses it as {}; choose another name", other.display());
+    FileError::writing(path)(io::Error::other(problem))
 }
 
 /// Lets `write` fill a file beside `path`, which replaces `path` only once it is complete and on the disk.

@@ -19,6 +19,7 @@ mod ensemble;
 mod error;
 mod export;
 mod file;
+mod findings;
 mod forest;
 mod interval;
 mod model;

@@ -68,11 +68,6 @@ impl Summary {
         ))
     }
 
-    /// Warns of one of the `giveaways`. Each front adds how to leave it out.
-    pub fn giveaway_text(input: &str, target: &str) -> String {
-        format!("{input} alone gives {target} away. Is it only known once {target} is measured?")
-    }
-
     fn standing(&self) -> String {
         match self.verdict {
             Verdict::NotTested => "No rows were held out, so the error on new rows is unknown.",

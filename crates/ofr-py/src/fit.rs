@@ -4,8 +4,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use ofr_core::{Checkpoint, Control, Data, Error, Executor, Overrides, Preset, Settings};
-use ofr_data::{Dataset, ReadOptions, Role, Roles};
+use ofr_core::{Checkpoint, Control, Data, Error, Executor, Order, Overrides, Preset, Settings};
+use ofr_data::{Dataset, InputColumn, ReadOptions, Roles};
 use pyo3::prelude::*;
 
 use crate::cluster::Cluster;
@@ -21,7 +21,8 @@ pub struct Tables {
     table: Columns,
     validation: Option<Columns>,
     test: Option<Columns>,
-    target: String,
+    targets: Vec<String>,
+    inputs: Vec<String>,
     group: Option<String>,
     time: Option<String>,
     ignore: Vec<String>,
@@ -37,6 +38,7 @@ pub struct Options {
     preset: String,
     config: Option<String>,
     seed: Option<u64>,
+    ordered: Option<bool>,
     population: Option<usize>,
     generations: Option<usize>,
     epochs: Option<usize>,
@@ -100,7 +102,11 @@ fn run(tables: Tables, options: &Options, executor: Option<&dyn Executor>, watch
         notices.extend(checkpoint.failure());
         notices.extend(checkpoint.remove().err().map(|error| error.to_string()));
     }
-    let positions = (0..table.readings.len()).filter(|&at| table.readings[at].role == Role::Input).collect();
+    for target in 0..table.targets.len() {
+        notices.extend(worded(&fit.model.giveaways(target)));
+    }
+    let position = |input: &InputColumn| table.readings.iter().position(|reading| reading.name == input.name);
+    let positions = fit.model.schema().inputs.iter().filter_map(position).collect();
     let report = ofr_report::page(&fit, &table, "");
     Ok(Fitted { report, positions, evaluations: fit.evaluations, notices, model: Model(fit.model) })
 }
@@ -110,8 +116,8 @@ impl Tables {
     fn read(self) -> Result<(Dataset, [Option<Dataset>; 2])> {
         let options = ReadOptions { missing: self.missing, categories: self.categories, ..ReadOptions::default() };
         let roles = Roles {
-            targets: vec![self.target],
-            inputs: Vec::new(),
+            targets: self.targets,
+            inputs: self.inputs,
             ignore: self.ignore,
             group: self.group,
             time: self.time,
@@ -133,7 +139,7 @@ impl Options {
         let &Self { seed, population, generations, epochs, raw_inputs, max_parameters, .. } = self;
         let settings = settings.with(&Overrides {
             seed,
-            order: None,
+            order: self.ordered.map(|is_ordered| if is_ordered { Order::Ordered } else { Order::Unordered }),
             population,
             generations,
             epochs,

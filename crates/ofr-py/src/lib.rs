@@ -23,5 +23,5 @@ mod _ofr {
 
     /// Two installs with the same build train alike.
     #[pymodule_export]
-    const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_FINGERPRINT"));
+    const BUILD: &str = ofr_core::BUILD;
 }

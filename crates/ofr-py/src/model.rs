@@ -4,11 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use ndarray::{Array2, Axis};
-use numpy::{IntoPyArray, PyArray1, PyArray2};
+use numpy::{IntoPyArray, PyArray1};
 use ofr_core::Error;
 use ofr_data::ReadOptions;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
+use serde_json::json;
 
 use crate::error::{Result, worded};
 use crate::table::Columns;
@@ -18,7 +19,7 @@ const ROWS_FOR_THREADS: usize = 1024;
 /// Ctrl-C is answered after about this many multiply-adds.
 const WORK_AT_ONCE: usize = 2_000_000_000;
 
-/// An array with a value for each row, and the notices from reading those rows.
+/// An array of the rows' results, and the notices from reading those rows.
 type PerRow<'py, T> = (Bound<'py, PyArray1<T>>, Vec<String>);
 
 /// Writes a file whole or not at all.
@@ -64,14 +65,29 @@ impl Model {
         save(py, path, &self.0.export(format, level)?)
     }
 
-    /// Its schema and its figures, as JSON.
+    /// Its schema, and each target's figures and sentences, as JSON.
     fn describe(&self) -> String {
-        let (schema, summary) = (self.0.schema(), self.0.summary());
-        serde_json::json!({"schema": schema, "summary": summary, "verdict": summary.verdict_text()}).to_string()
+        let (schema, mut targets) = (self.0.schema(), Vec::new());
+        for (target, response) in self.0.responses().iter().enumerate() {
+            let mut json = json!(response.summary);
+            json["verdict_text"] = json!(response.summary.verdict_text());
+            json["inputs_by_importance"] = json!(response.summary.inputs_by_importance());
+            json["findings"] = json!(worded(&self.0.findings(target)));
+            json["particulars"] = json!(self.0.particulars(target));
+            targets.push(json);
+        }
+        json!({"schema": schema, "targets": targets}).to_string()
     }
 
+    /// The names of its targets.
+    #[getter]
+    fn targets(&self) -> Vec<String> {
+        self.0.schema().targets.clone()
+    }
+
+    /// Row after row, a prediction for each target.
     fn predict<'py>(&self, py: Python<'py>, rows: Columns, threads: Option<NonZeroUsize>) -> Result<PerRow<'py, f64>> {
-        let (rows, notices) = py.detach(|| self.read(rows))?;
+        let (rows, notices) = py.detach(|| self.read_to_predict(rows))?;
         let pool = (rows.nrows() >= ROWS_FOR_THREADS).then(|| ofr_core::thread_pool(threads)).transpose()?;
         let n_threads = pool.as_ref().map_or(1, |pool| pool.current_num_threads());
         let rows_at_once = n_threads * (WORK_AT_ONCE / self.0.n_parameters().max(1)).max(ROWS_FOR_THREADS);
@@ -91,11 +107,12 @@ impl Model {
         Ok((self.0.outside_range(rows.view())?.into_pyarray(py), notices))
     }
 
-    /// The lower and the upper bound for each row.
-    fn bounds<'py>(&self, py: Python<'py>, rows: Columns, level: f64) -> Result<Bound<'py, PyArray2<f64>>> {
-        let estimates = self.0.estimate(self.read(rows)?.0.view(), level)?;
-        let bounds: Vec<[f64; 2]> = estimates.iter().map(|estimate| [estimate.lower, estimate.upper]).collect();
-        Ok(Array2::from(bounds).into_pyarray(py))
+    /// Row after row, the lower and the upper bound for each target.
+    fn bounds<'py>(&self, py: Python<'py>, rows: Columns, level: f64) -> Result<PerRow<'py, f64>> {
+        let (rows, notices) = py.detach(|| self.read_to_predict(rows))?;
+        let estimates = py.detach(|| self.0.estimate(rows.view(), level))?;
+        let bounds: Vec<f64> = estimates.iter().flat_map(|estimate| [estimate.lower, estimate.upper]).collect();
+        Ok((bounds.into_pyarray(py), notices))
     }
 }
 
@@ -103,5 +120,12 @@ impl Model {
     fn read(&self, columns: Columns) -> Result<(Array2<f64>, Vec<String>)> {
         let (rows, notices) = columns.into_table(&ReadOptions::default())?.inputs_like(self.0.schema())?;
         Ok((rows, worded(&notices)))
+    }
+
+    fn read_to_predict(&self, columns: Columns) -> Result<(Array2<f64>, Vec<String>)> {
+        let (rows, mut notices) = self.read(columns)?;
+        let n_outside = self.0.outside_range(rows.view())?.into_iter().filter(|&is_outside| is_outside).count();
+        notices.extend((n_outside > 0).then(|| format!("rows outside the training range: {n_outside}")));
+        Ok((rows, notices))
     }
 }

@@ -33,6 +33,13 @@ def messy_table(table):
 
 
 @pytest.fixture
+def two_targets(table):
+    """With z = 100 + 10c, which every fourth row lacks."""
+    X, y = table
+    return X, pd.DataFrame({"y": y, "z": (100 + 10 * X.c + np.sin(9 * X.a)).mask(X.index % 4 == 0)})
+
+
+@pytest.fixture
 def command(tmp_path):
     """Runs the real `ofr` in the test's folder, and returns what it prints."""
 
@@ -57,8 +64,9 @@ def command_line_bytes(command, tmp_path):
     """The model file of `ofr fit`, which stays as cli.ofr beside table.csv."""
 
     def fit(X, y, *options):
-        X.assign(y=y).to_csv(tmp_path / "table.csv", index=False)
-        command("fit", "table.csv", "--target", "y", "--out", "cli.ofr", *options)
+        y = y if isinstance(y, pd.DataFrame) else y.to_frame("y")
+        X.join(y).to_csv(tmp_path / "table.csv", index=False)
+        command("fit", "table.csv", "--target", ",".join(y), "--out", "cli.ofr", *options)
         return (tmp_path / "cli.ofr").read_bytes()
 
     return fit

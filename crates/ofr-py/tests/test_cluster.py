@@ -55,6 +55,12 @@ def test_the_command_python_and_a_cluster_give_the_same_bytes(
     assert bytes_of(model) == bytes_of(small(**changes).fit(*messy_table)) == expected
 
 
+@pytest.mark.filterwarnings("ignore::ofr.OFRWarning")
+def test_several_targets_give_the_same_bytes_too(client, two_targets, command_line_bytes, bytes_of):
+    model = small().fit(*two_targets, client=client)
+    assert bytes_of(model) == bytes_of(small().fit(*two_targets)) == command_line_bytes(*two_targets, *flags(SMALL))
+
+
 def test_a_worker_of_another_build_is_refused(client, table):
     def pretend(build):
         from ofr import _ofr

@@ -68,6 +68,22 @@ def test_roles_and_reading_options_are_the_commands(table, command_line_bytes, b
     assert bytes_of(by_name) == bytes_of(by_value) == expected
 
 
+@pytest.mark.parametrize(("ordered", "flag"), [(True, "--ordered"), (False, "--unordered")])
+def test_inputs_and_order_are_the_commands(ordered, flag, table, command_line_bytes, bytes_of):
+    model = small(inputs=["b", "a"], ordered=ordered).fit(*table)
+    assert bytes_of(model) == command_line_bytes(*table, *flags(SMALL), "--inputs", "a,b", flag)
+    assert (model.multipliers_ == 0).tolist() == [False, False, True]
+
+
+def test_the_summary_is_the_commands(table, command, tmp_path):
+    model = small().fit(*table)
+    model.save(tmp_path / "model.ofr")
+    own, printed = model.summary().split("\n\n"), command("inspect", "model.ofr").strip().split("\n\n")
+    assert own[0].startswith(model.headline_) and model.headline_.startswith("Predictions of y are typically off by")
+    assert (own[0], own[2]) == (printed[0], printed[2])
+    assert [line.split()[0] for line in own[1].splitlines()] == ["input", "a", "b", "c"]
+
+
 def test_given_validation_and_test_rows_are_used(table):
     X, y = table
     model = small(preset="thesis-3").fit(X, y, validation=(X[:30], y[:30] + 100), test=(X[30:90], y[30:90] - 50))
@@ -126,6 +142,9 @@ def test_columns_match_by_name_and_strange_rows_are_pointed_out(messy_table):
         model.predict(X.drop(columns="b"))
     with pytest.warns(OFRWarning, match='unknown categories in column "tool", taken as missing: 2'):
         model.predict(X[:2].assign(tool="broken"))
+    for predict in [model.predict, model.predict_interval]:
+        with pytest.warns(OFRWarning, match="rows outside the training range: 1"):
+            predict(X[:2].assign(a=[0.5, 2]))
     assert model.outside_range(X[:2].assign(a=[0.5, 2])).tolist() == [False, True]
 
 
@@ -146,6 +165,7 @@ def test_an_input_may_have_the_targets_name(table):
         ({"random_state": -1}, ValueError, "random_state"),
         ({"n_jobs": 0}, ValueError, "n_jobs"),
         ({"time_limit": float("nan")}, ValueError, "`time_limit`"),
+        ({"ordered": "no"}, TypeError, "ordered"),
         ({"ignore": ["d"]}, ValueError, 'no column "d"'),
     ],
 )

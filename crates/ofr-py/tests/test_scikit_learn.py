@@ -25,6 +25,8 @@ def test_every_estimator_check_passes(estimator):
     results = check_estimator(estimator, on_fail=None)
     assert {check["check_name"]: check["exception"] for check in results if check["status"] == "failed"} == {}
     assert sum(check["status"] == "passed" for check in results) > 40
+    if isinstance(estimator, OFRRegressor):
+        assert "check_regressor_multioutput" in [check["check_name"] for check in results]
 
 
 def test_a_pipeline_of_both_is_cross_validated(table):

@@ -4,15 +4,18 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+#[cfg(unix)]
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use etcetera::BaseStrategy;
 use ofr_data::FileError;
 use serde::Serialize;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::remote::encode;
+use super::remote::{BUILD, encode};
 use crate::outcome::Outcome;
 use crate::problem::Problem;
 use crate::{Data, Error, Settings};
@@ -34,17 +37,32 @@ impl Checkpoint {
             table.map(|table| (Problem::new(table, &[]), &table.targets[1..], &table.groups, &table.times))
         });
         let mut path = output.as_os_str().to_owned();
-        if ofr_data::is_stream(output) {
-            path = std::env::temp_dir().join("ofr").into();
-        }
         path.push(format!(".{:012x}.checkpoint", fingerprint(&(tables, settings)) >> 80));
         Self::open(Path::new(&path))
     }
 
+    /// As [`Self::beside`], for work that writes no file. It lies in the user's cache, since others can reach the
+    /// folder for temporary files.
+    pub fn in_cache(name: &str, data: Data, settings: &Settings) -> Result<Self, Error> {
+        let no_home = |error| FileError::writing(Path::new("the user's cache"))(io::Error::other(error));
+        let folder = etcetera::choose_base_strategy().map_err(no_home)?.cache_dir().join("ofr");
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        builder.mode(0o700);
+        builder.recursive(true).create(&folder).map_err(FileError::writing(&folder))?;
+        Self::beside(&folder.join(name), data, settings)
+    }
+
     /// Opens or creates the journal at `path`. A record that a crash left half written is dropped.
+    ///
+    /// Only its owner can read a new one, since it holds predictions for the table's rows.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let failed = FileError::writing(path);
-        let mut file = File::options().read(true).append(true).create(true).open(path).map_err(&failed)?;
+        let mut options = File::options();
+        #[cfg(unix)]
+        options.mode(0o600);
+        // Not for appending, since Windows refuses to shorten such a file.
+        let mut file = options.read(true).write(true).create(true).truncate(false).open(path).map_err(&failed)?;
         if let Err(fs::TryLockError::WouldBlock) = file.try_lock() {
             return Err(failed(io::Error::other("the same command is already running")).into());
         }
@@ -58,7 +76,8 @@ impl Checkpoint {
             earlier.insert(key, outcome);
             rest = after;
         }
-        file.set_len((bytes.len() - rest.len()) as u64).map_err(failed)?;
+        file.set_len((bytes.len() - rest.len()) as u64).map_err(&failed)?;
+        file.seek(SeekFrom::End(0)).map_err(failed)?;
         Ok(Self { path: path.to_owned(), earlier, file: Mutex::new(Ok(file)) })
     }
 
@@ -99,11 +118,11 @@ impl Checkpoint {
     }
 }
 
-/// Covers the version too, since another one may train differently.
+/// Covers the build too, since another one may train differently.
 pub(super) fn fingerprint(value: &impl Serialize) -> u128 {
     let mut hasher = Xxh3::new();
     // The buffer flushes as it drops.
-    postcard::to_io(&(env!("CARGO_PKG_VERSION"), value), BufWriter::new(&mut hasher)).expect("hashing cannot fail");
+    postcard::to_io(&(BUILD, value), BufWriter::new(&mut hasher)).expect("hashing cannot fail");
     hasher.digest128()
 }
 
@@ -127,5 +146,16 @@ mod tests {
         Checkpoint::open(&path).unwrap().record(3, &outcome, false);
         let journal = Checkpoint::open(&path).unwrap();
         assert_eq!([1, 2, 3].map(|key| journal.get(key)), [Some(outcome.clone()), None, Some(outcome)]);
+    }
+
+    #[test]
+    fn the_file_is_open_for_writing_anywhere_as_windows_needs_to_shorten_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("journal");
+        let mut file = Checkpoint::open(&path).unwrap().file.into_inner().unwrap().unwrap();
+        file.write_all(b"old").unwrap();
+        file.rewind().unwrap();
+        file.write_all(b"new").unwrap();
+        assert_eq!(file.metadata().unwrap().len(), 3);
     }
 }

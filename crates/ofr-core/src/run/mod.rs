@@ -20,7 +20,7 @@ use crate::problem::Problem;
 use crate::settings::within;
 
 pub use checkpoint::Checkpoint;
-pub use remote::{Executor, Worker};
+pub use remote::{BUILD, Executor, Worker};
 pub(crate) use span::Span;
 
 const MAX_THREADS: usize = 1024;

@@ -1,4 +1,4 @@
-//! Trainings elsewhere. Problems, tasks and outcomes travel as bytes that only the same version of this crate reads.
+//! Trainings elsewhere. Problems, tasks and outcomes travel as bytes that only the same [`BUILD`] reads.
 
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -7,9 +7,12 @@ use crate::family::Task;
 use crate::outcome::Outcome;
 use crate::problem::Problem;
 
+/// The version, and a fingerprint of the code that trains. A checkpoint or a worker of another build is of no use.
+pub const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_FINGERPRINT"));
+
 /// Carries work to [`Worker`]s, through a cluster's own scheduler.
 pub trait Executor: Sync {
-    /// Takes the argument of [`Worker::new`], before the first batch of a fit.
+    /// Takes the argument of [`Worker::new`], for all batches until the next call. Each target of a fit has its own.
     fn share(&self, problem: Vec<u8>) -> Result<(), String>;
 
     /// Has [`Worker::run`] called on each of `tasks`, and calls `on_done` with each one's position and result in any

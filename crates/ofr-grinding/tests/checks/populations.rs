@@ -1,6 +1,5 @@
 //! Many parts at once: the grid, the generated table, and the thesis's rows. `--nocapture` shows the figures.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use ofr_grinding::Fidelity::{High, Low};
@@ -55,13 +54,9 @@ fn a_row_depends_on_its_seed_and_number() {
 
 /// The machine's defaults were fitted to the thesis's training rows, so only the other two files are used.
 #[test]
+#[ignore = "needs ../shared"]
 fn the_models_agree_with_the_thesis_rows() {
     let folder = in_workspace("../shared/thesis/data");
-    if !folder.is_dir() {
-        // Written past the harness's capture, so that a plain `cargo test` shows it.
-        writeln!(std::io::stderr(), "skipped: the thesis's rows are not in {}", folder.display()).unwrap();
-        return;
-    }
     let read = |file| csv::Reader::from_path(folder.join(file)).unwrap().into_deserialize().map(Result::unwrap);
     let rows: Vec<(u32, [f64; 12], f64, f64)> = ["val_base.csv", "test_base.csv"].into_iter().flat_map(read).collect();
     assert_eq!(rows.len(), 1229);

@@ -10,8 +10,9 @@ __version__ = VERSION
 
 if TYPE_CHECKING:
     from ._progress import Progress
-    from ._regressor import OFRRegressor, OFRWarning, Score
+    from ._regressor import OFRRegressor, OFRWarning
     from ._scaler import OFRScaler
+    from ._summary import Score
 else:
     # On first use, since scikit-learn takes seconds to import and a cluster's workers do without it.
     def __getattr__(name: str) -> object:

@@ -15,6 +15,11 @@ def count(name: str, value: Any, minimum: int = 1) -> int | None:
     return None if value is None else int(check_scalar(value, name, Integral, min_val=minimum, max_val=2**64 - 1))
 
 
+def flag(name: str, value: Any) -> bool | None:
+    """True, False or None. Text such as "no" would pass for true."""
+    return None if value is None else bool(check_scalar(value, name, (bool, np.bool_)))
+
+
 def seed(random_state: Seed) -> int | None:
     if isinstance(random_state, np.random.RandomState):
         return int(random_state.randint(2**31 - 1))

@@ -16,7 +16,7 @@ _SECONDS_OF_GRACE = 1.0
 
 
 class Cluster:
-    """The client's side of one fit. Rust calls `share` once, then `submit` and `collect` for each batch."""
+    """The client's side of one fit. For each target Rust calls `share`, then `submit` and `collect` for each batch."""
 
     def __init__(self, client: Client) -> None:
         if not isinstance(client, Client) or client.asynchronous:
@@ -32,13 +32,16 @@ class Cluster:
 
         _check_builds(client.run(installed_build), f"ofr {_ofr.BUILD}")
         self._client = client
-        self._name = f"ofr-{uuid4().hex}"
+        self._name = ""
         self._batch = 0
         self._pending: dict[Future, int] = {}
         self._finished: SimpleQueue[Future] = SimpleQueue()
         self._give_up_at: float | None = None
 
     def share(self, problem: bytes) -> None:
+        self.close()
+        # A name of its own, so that no late task of the last target meets these rows.
+        self._name = f"ofr-{uuid4().hex}"
         self._client.register_plugin(_Rows(problem), name=self._name)
 
     def submit(self, tasks: list[bytes]) -> None:
@@ -69,10 +72,10 @@ class Cluster:
         return [pair for pair in zip(positions, outcomes, strict=True) if pair[1] is not None]
 
     def close(self) -> None:
-        """Ends the fit's trainings, and frees its rows."""
-        # The rows may never have been shared, and a lost connection must not hide the fit's own result.
+        """Ends the trainings on the shared rows, and frees those."""
+        # A lost connection must not hide the fit's own result.
         with suppress(Exception):
-            if self._client.status == "running":
+            if self._name and self._client.status == "running":
                 self._cancel()
                 self._client.unregister_worker_plugin(self._name)
 

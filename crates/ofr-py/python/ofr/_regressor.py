@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,31 +16,24 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _arguments, _columns, _ofr
+from . import _arguments, _columns, _ofr, _summary, _targets
 from ._columns import Columns, Floats
 from ._progress import Progress, meter
+from ._summary import Score, per_target
 
 if TYPE_CHECKING:
     from distributed import Client
+
+
+_Scores: TypeAlias = Score | None | list[Score | None]
 
 
 class OFRWarning(UserWarning):
     """Something that was skipped or assumed, such as a column that is left out."""
 
 
-class Score(NamedTuple):
-    """An error on rows that the search never saw. The ranges are 95% bootstrap intervals."""
-
-    rows: int
-    rmse: float
-    rmse_range: tuple[float, float]
-    r2: float
-    r2_range: tuple[float, float]
-    mae: float
-
-
 class OFRRegressor(RegressorMixin, BaseEstimator):
-    """Small neural networks on inputs whose multipliers a genetic algorithm finds.
+    """A small model of one target or of several, with its error on rows that the search never saw.
 
     It takes arrays and data frames, with text, dates and missing values, and gives the same model as `ofr fit`.
 
@@ -58,9 +51,13 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         Make the model one network of at most this many weights and biases.
     time_limit : float, optional
         Cut the work so as to end within this many seconds.
-    categories, ignore : list of str, optional
-        Columns that hold categories though they look like numbers, and columns to leave out.
+    inputs, ignore : list of str, optional
+        The only columns that may be inputs, and columns to leave out.
         An array's columns are called "column_1", "column_2" and so on.
+    categories : list of str, optional
+        Columns that hold categories though they look like numbers.
+    ordered : bool, optional
+        Whether the rows are a log, whose error is measured on later rows. By default the rows tell.
     missing : list, optional
         Further markers of a missing value, such as -200.
     random_state : int or RandomState, optional
@@ -72,14 +69,24 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
 
     Attributes
     ----------
-    multipliers_, feature_importances_ : ndarray of shape (n_features_in_,)
-        Each column's multiplier, and how much the RMSE rises when it is shuffled. Both are 0 if it is left out.
-    held_out_, baseline_ : Score or None
-        The error on rows that the search never saw, and the same without rescaling.
+    With several targets, each of the first seven has an entry for each target.
+
+    headline_ : str
+        How far off the predictions typically are. `summary()` says more.
+    held_out_ : Score or None
+        The error on rows that the search never saw.
+    baseline_ : Score or None
+        The error without rescaling.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        How much the RMSE rises when a column is shuffled: 0 if it is left out, and NaN if that was not measured.
+    multipliers_ : ndarray of shape (n_features_in_,)
+        Each column's multiplier, which is 0 if it is left out.
     validation_rmse_ : float
         The error that the search minimized, which flatters the model.
     verdict_ : str
-        Whether the model has skill and whether rescaling helped, in a sentence.
+        Whether the model beats the mean and whether rescaling helped.
+    target_names_ : list of str
+        The targets, in the order of the predictions.
     n_evaluations_ : int
         The candidates that were scored. A loaded model does not have it.
     """
@@ -95,8 +102,10 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         raw_inputs: bool = False,
         max_parameters: int | None = None,
         time_limit: float | None = None,
-        categories: Sequence[str] | None = None,
+        inputs: Sequence[str] | None = None,
         ignore: Sequence[str] | None = None,
+        categories: Sequence[str] | None = None,
+        ordered: bool | None = None,
         missing: Sequence[str | float] | None = None,
         random_state: _arguments.Seed = None,
         n_jobs: int | None = None,
@@ -110,8 +119,10 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         self.raw_inputs = raw_inputs
         self.max_parameters = max_parameters
         self.time_limit = time_limit
-        self.categories = categories
+        self.inputs = inputs
         self.ignore = ignore
+        self.categories = categories
+        self.ordered = ordered
         self.missing = missing
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -130,12 +141,12 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         checkpoint: str | PathLike[str] | None = None,
         callback: Callable[[Progress], object] | None = None,
     ) -> OFRRegressor:
-        """Search the multipliers, measure the error on held-out rows, and train the model.
+        """Learn a model, and measure its error on held-out rows.
 
         Parameters
         ----------
-        X, y : array-like or data frame, and array-like
-            The inputs and the target. Rows without a target are left out.
+        X, y : array-like or data frame
+            The inputs, and one target or several. Each target learns from the rows that have it.
         groups, times : array-like or the name of a column of X, optional
             Rows of one group stay on one side of every split. With times, tests are on later rows.
         validation, test : (X, y), optional
@@ -147,6 +158,8 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         callback : callable, optional
             Gets a Progress up to ten times a second, on the calling thread. An exception from it ends the fit.
         """
+        if times is not None and self.ordered is not None and not self.ordered:
+            raise ValueError("times order the rows, but ordered is False; give only one of them")
         options = self._options() | {"checkpoint": checkpoint}
         self.__dict__.pop("_model", None)
         tables = self._tables(X, y, {"group": groups, "time": times}, {"validation": validation, "test": test})
@@ -164,16 +177,21 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> Floats:
-        """One prediction for each row. A data frame's columns are matched by name."""
+        """One prediction for each row, or an array of rows by targets. A data frame's columns are matched by name."""
         rows = self._rows(X)
         predictions, notices = self._model.predict(rows, _arguments.threads(self.n_jobs))
         _warn(notices)
-        return predictions
+        return predictions.reshape(self._shape())
 
     def predict_interval(self, X: Any, level: float = 0.9) -> Floats:
-        """A lower and an upper bound for each row, which hold the measured value with probability `level`."""
+        """A lower and an upper bound for each row, which hold the measured value with probability `level`.
+
+        The shape is (rows, 2), or (rows, targets, 2) with several targets.
+        """
         rows = self._rows(X)
-        return self._model.bounds(rows, level)
+        bounds, notices = self._model.bounds(rows, level)
+        _warn(notices)
+        return bounds.reshape(*self._shape(), 2)
 
     def outside_range(self, X: Any) -> NDArray[np.bool_]:
         """For each row, whether an input lies outside what the training rows held."""
@@ -181,6 +199,11 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         flags, notices = self._model.outside_range(rows)
         _warn(notices)
         return flags
+
+    def summary(self) -> str:
+        """How far off the model typically is, how that was tested and which inputs matter, as `ofr fit` says it."""
+        check_is_fitted(self)
+        return _summary.as_text(json.loads(self._model.describe()))
 
     def report(self, path: str | PathLike[str] | None = None) -> str:
         """The fit's report as one HTML page, which is also written to `path` if that is given."""
@@ -217,7 +240,8 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         schema = json.loads(model.describe())["schema"]
         inputs = [column["name"] for column in schema["inputs"]]
         if width := schema["headerless_width"]:
-            self._names = [name for name in _columns.positional_names(width) if name not in schema["targets"]][: width - 1]
+            others = [name for name in _columns.positional_names(width) if name not in model.targets]
+            self._names = others[: width - len(model.targets)]
         else:
             self._names = inputs
             self.feature_names_in_ = np.array(inputs, dtype=object)
@@ -232,6 +256,7 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.target_tags.multi_output = True
         return tags
 
     def _options(self) -> dict[str, object]:
@@ -240,6 +265,7 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
             "preset": str(self.preset),
             "config": Path(self.config).read_text("utf-8-sig") if isinstance(self.config, PathLike) else self.config,
             "seed": _arguments.seed(self.random_state),
+            "ordered": _arguments.flag("ordered", self.ordered),
             "generations": _arguments.count("generations", self.generations, minimum=0),
             "raw_inputs": bool(self.raw_inputs),
             "threads": _arguments.threads(self.n_jobs),
@@ -248,20 +274,18 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
 
     def _tables(self, X: Any, y: Any, roles: dict[str, Any], further: dict[str, Any]) -> dict[str, object]:
         """Joins the arguments into tables such as the command line reads."""
-        table, measured = _columns.as_table(X, min_rows=2), _columns.target_of(y)
+        table = _columns.as_table(X, min_rows=2)
         validate_data(self, _columns.native(table), skip_check_array=True, y=y)
         own_names = _columns.own_names(table)
-        *positional, last = _columns.positional_names(table.shape[1] + 1)
-        names = self._names = own_names or positional
-        target = getattr(y, "name", None)
-        if not (isinstance(target, str) and target.strip()):
-            target = "y" if own_names else last
-        target = _columns.unused_name(target, names)
+        names = self._names = own_names or _columns.positional_names(table.shape[1])
+        targets = _targets.named(y, names, has_header=own_names is not None)
+        target_names = [name for name, _ in targets]
 
-        columns = [*_columns.columns_of(table, names), (target, measured)]
+        columns = [*_columns.columns_of(table, names), *targets]
         tables: dict[str, object] = {
             "table": columns,
-            "target": target,
+            "targets": target_names,
+            "inputs": _arguments.strings(self.inputs),
             "ignore": _arguments.strings(self.ignore),
             "categories": _arguments.strings(self.categories) + _columns.categorical(table, names),
             "missing": _arguments.strings(self.missing),
@@ -270,13 +294,22 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         for role, values in roles.items():
             tables[role] = values
             if not (values is None or isinstance(values, str)):
-                tables[role] = name = _columns.unused_name(f"{role}s", [*names, target])
+                tables[role] = name = _columns.unused_name(f"{role}s", [*names, *target_names])
                 columns.append((name, _columns.cells_of(values)))
         for role, pair in further.items():
             if not (pair is None or (isinstance(pair, tuple | list) and len(pair) == 2)):
                 raise TypeError(f"{role} must be a pair (X, y), not a {type(pair).__name__}")
-            tables[role] = None if pair is None else [*self._named(pair[0]), (target, _columns.target_of(pair[1]))]
+            tables[role] = None if pair is None else self._measured(*pair, target_names)
         return tables
+
+    def _shape(self) -> tuple[int, ...]:
+        n_targets = len(self._model.targets)
+        return (-1,) if n_targets == 1 else (-1, n_targets)
+
+    def _measured(self, X: Any, y: Any, targets: Sequence[str]) -> Columns:
+        """Further rows with their targets. Those of `y` take the place of any in `X`."""
+        measured = _targets.matched(y, targets)
+        return [column for column in self._named(X) if column[0] not in targets] + measured
 
     def _rows(self, X: Any) -> Columns:
         check_is_fitted(self)
@@ -292,23 +325,19 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         return _columns.columns_of(table, names)
 
     def _adopt(self, model: _ofr.Model, positions: list[int]) -> None:
-        described = json.loads(model.describe())
-        summary = described["summary"]
+        targets = json.loads(model.describe())["targets"]
+        multipliers, importances = np.zeros((2, len(targets), self.n_features_in_))
+        multipliers[:, positions] = [target["multipliers"] for target in targets]
+        importances[:, positions] = np.array([target["importance"] for target in targets], dtype=float)
         self._model = model
-        self.multipliers_: Floats = np.zeros(self.n_features_in_)
-        self.multipliers_[positions] = summary["multipliers"]
-        self.feature_importances_: Floats = np.zeros(self.n_features_in_)
-        self.feature_importances_[positions] = summary["importance"]
-        self.held_out_ = _score(summary["held_out"])
-        self.baseline_ = _score(summary["baseline"])
-        self.validation_rmse_: float = summary["validation_rmse"]
-        self.verdict_: str = described["verdict"]
-
-
-def _score(figures: dict[str, Any] | None) -> Score | None:
-    if figures is None:
-        return None
-    return Score._make(tuple(value) if isinstance(value, list) else value for value in map(figures.get, Score._fields))
+        self.target_names_ = model.targets
+        self.multipliers_: Floats = per_target(multipliers)
+        self.feature_importances_: Floats = per_target(importances)
+        self.headline_: str | list[str] = per_target([target["findings"][0] for target in targets])
+        self.verdict_: str | list[str] = per_target([target["verdict_text"] for target in targets])
+        self.validation_rmse_: float | list[float] = per_target([target["validation_rmse"] for target in targets])
+        self.held_out_: _Scores = per_target([_summary.score(target["held_out"]) for target in targets])
+        self.baseline_: _Scores = per_target([_summary.score(target["baseline"]) for target in targets])
 
 
 def _warn(notices: list[str]) -> None:
