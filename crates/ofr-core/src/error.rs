@@ -3,6 +3,7 @@
 /// Why a fit, a prediction or a file failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message says what its fields are")]
 pub enum Error {
     /// A table cannot be read or split.
     #[error(transparent)]
@@ -13,6 +14,36 @@ pub enum Error {
     /// A setting or an argument is out of range.
     #[error("{0}")]
     Invalid(String),
+    /// The genetic algorithm refused its settings.
+    #[error(transparent)]
+    Search(ofr_ga::Error),
+    /// No preset has this name.
+    #[error("there is no preset \"{name}\"; use {}", known.join(", "))]
+    UnknownPreset { name: String, known: &'static [&'static str] },
+    /// Settings in RON cannot be read.
+    #[error("line {}, column {}: {}", .0.span.end.line, .0.span.end.col, .0.code)]
+    Ron(Box<ron::error::SpannedError>),
+    /// A setting is outside its range.
+    #[error("`{name}` must be from {low} to {high}, not {value}")]
+    OutOfRange { name: &'static str, low: String, high: String, value: String },
+    /// [`crate::Folds::Given`] holds no list.
+    #[error("there are no splits")]
+    NoSplits,
+    /// A given split, counted from 1, names a row that the table does not have.
+    #[error("split {split} names row {row}, but the rows count from 0 to {last}")]
+    NoSuchRow { split: usize, row: usize, last: usize },
+    /// A given split, counted from 1, has all of a target's rows on one side.
+    #[error("split {split} must test on some rows with {target:?} and leave some to learn from")]
+    OneSidedSplit { split: usize, target: String },
+    /// The regressor of a [`crate::Scaler`]'s search gave another number of predictions than it was asked for.
+    #[error("the regressor gave {given} values for {wanted} rows")]
+    RegressorCount { given: usize, wanted: usize },
+    /// That regressor gave no finite error for any candidate.
+    #[error("the regressor's predictions are not finite")]
+    RegressorNotFinite,
+    /// Rows have another number of columns than a [`crate::Scaler`].
+    #[error("the scaler takes {needed} columns, not {given}")]
+    ScalerWidth { needed: usize, given: usize },
     /// A model cannot be opened or used.
     #[error(transparent)]
     Model(#[from] ofr_model::Error),
@@ -41,7 +72,7 @@ impl From<ofr_ga::Error> for Error {
     fn from(error: ofr_ga::Error) -> Self {
         match error {
             ofr_ga::Error::AllFailed(_) => ofr_nn::Error::Diverged.into(),
-            _ => Self::Invalid(error.to_string()),
+            _ => Self::Search(error),
         }
     }
 }

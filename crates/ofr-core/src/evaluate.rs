@@ -152,7 +152,7 @@ fn splits(table: &Dataset, folds: &Folds, settings: &Settings, control: &Control
             };
             Ok(splitter.folds(&rows, *count, derive(settings.seed, "evaluation", 0))?)
         }
-        Folds::Given(lists) if lists.is_empty() => Err(Error::Invalid("there are no splits".into())),
+        Folds::Given(lists) if lists.is_empty() => Err(Error::NoSplits),
         Folds::Given(lists) => (1..).zip(lists).map(|(number, list)| given(table, number, list)).collect(),
     }
 }
@@ -161,13 +161,12 @@ fn given(table: &Dataset, number: usize, test_rows: &[usize]) -> Result<Split, E
     let mut is_tested = vec![false; table.n_rows() + table.rows_without_target];
     let last = is_tested.len() - 1;
     for &row in test_rows {
-        let beyond = || Error::Invalid(format!("split {number} names row {row}, but the rows count from 0 to {last}"));
-        *is_tested.get_mut(row).ok_or_else(beyond)? = true;
+        *is_tested.get_mut(row).ok_or(Error::NoSuchRow { split: number, row, last })? = true;
     }
     let (test, train): (Vec<_>, Vec<_>) =
         (0..table.n_rows()).partition(|&row| is_tested.get(table.source_rows[row]) == Some(&true));
     if test.is_empty() || train.is_empty() {
-        return Err(Error::Invalid(format!("split {number} must test on some rows and leave some to learn from")));
+        return Err(Error::OneSidedSplit { split: number, target: table.schema.targets[0].clone() });
     }
     Ok(Split { train, test })
 }

@@ -126,7 +126,7 @@ impl FromStr for Preset {
     fn from_str(name: &str) -> Result<Self, Error> {
         let presets = [Self::Quick, Self::Default, Self::Best, Self::Thesis1, Self::Thesis2, Self::Thesis3];
         let position = Self::NAMES.iter().position(|known| known.eq_ignore_ascii_case(name));
-        let unknown = || Error::Invalid(format!("there is no preset \"{name}\"; use {}", Self::NAMES.join(", ")));
+        let unknown = || Error::UnknownPreset { name: name.to_owned(), known: &Self::NAMES };
         position.map(|position| presets[position]).ok_or_else(unknown)
     }
 }
@@ -135,9 +135,7 @@ impl Settings {
     /// These settings with the fields that `ron` names replaced, as in `(seed: 1, recipe: (rate: 0.05))`.
     pub fn with_ron(mut self, ron: &str) -> Result<Self, Error> {
         let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
-        options.from_str_seed(ron, Overlay(&mut self)).map_err(|ron::error::SpannedError { code, span }| {
-            Error::Invalid(format!("line {}, column {}: {code}", span.end.line, span.end.col))
-        })?;
+        options.from_str_seed(ron, Overlay(&mut self)).map_err(|error| Error::Ron(error.into()))?;
         Ok(self)
     }
 
@@ -184,11 +182,16 @@ impl Settings {
     }
 }
 
-pub(crate) fn within<T: PartialOrd + std::fmt::Display>(name: &str, value: T, low: T, high: T) -> Result<(), Error> {
+pub(crate) fn within<T: PartialOrd + std::fmt::Display>(
+    name: &'static str,
+    value: T,
+    low: T,
+    high: T,
+) -> Result<(), Error> {
     if value >= low && value <= high {
         return Ok(());
     }
-    Err(Error::Invalid(format!("`{name}` must be from {low} to {high}, not {value}")))
+    Err(Error::OutOfRange { name, low: low.to_string(), high: high.to_string(), value: value.to_string() })
 }
 
 #[cfg(test)]

@@ -4,8 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use ofr_core::{Checkpoint, Control, Data, Error, Executor, Order, Overrides, Preset, Settings};
+use ofr_core::{Checkpoint, Control, Data, Executor, Order, Overrides, Preset, Settings};
 use ofr_data::{Dataset, InputColumn, ReadOptions, Roles};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::cluster::Cluster;
@@ -134,7 +135,8 @@ impl Options {
     fn settings(&self) -> Result<Settings> {
         let mut settings = self.preset.parse::<Preset>()?.settings();
         if let Some(config) = &self.config {
-            settings = settings.with_ron(config).map_err(|error| Error::Invalid(format!("`config`: {error}")))?;
+            settings =
+                settings.with_ron(config).map_err(|error| PyValueError::new_err(format!("`config`: {error}")))?;
         }
         let &Self { seed, population, generations, epochs, raw_inputs, max_parameters, .. } = self;
         let settings = settings.with(&Overrides {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use ndarray::{Array2, Axis};
 use numpy::{IntoPyArray, PyArray1};
-use ofr_core::Error;
 use ofr_data::ReadOptions;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use serde_json::json;
@@ -59,7 +59,7 @@ impl Model {
             "js" | "mjs" => ofr_model::Format::Js,
             _ => {
                 let problem = format!("`format` must be \"onnx\", \"c\" or \"js\", not {format:?}");
-                return Err(Error::Invalid(problem).into());
+                return Err(PyValueError::new_err(problem).into());
             }
         };
         save(py, path, &self.0.export(format, level)?)

@@ -11,6 +11,7 @@ use ofr_data::{Dataset, Split, Splitter};
 
 use crate::Error;
 use crate::seed::derive;
+use crate::settings::within;
 
 const FOLDS: usize = 5;
 /// A candidate is scored on this many rows, or on all if there are fewer.
@@ -72,9 +73,8 @@ impl Scaler {
         mut regress: impl FnMut(Trial) -> Result<Vec<f64>, E>,
     ) -> Result<ScalerFit, E> {
         let budget = settings.evaluations.unwrap_or((60 + 12 * table.inputs.ncols()).min(500));
-        if budget == 0 || settings.max_rows < 2 {
-            return Err(Error::Invalid("the search needs at least 1 evaluation and 2 rows".into()).into());
-        }
+        within("evaluations", budget, 1, usize::MAX)?;
+        within("max_rows", settings.max_rows, 2, usize::MAX)?;
         let standard = Self::standard(table.inputs.view());
         let folds = folds(table, settings)?;
         let measured: Vec<f64> = folds.iter().flat_map(|(_, test)| test.target()).copied().collect();
@@ -85,7 +85,7 @@ impl Scaler {
                 let predictions = regress(Trial { inputs, target: train.target(), queries, done })?;
                 if predictions.len() != test.n_rows() {
                     let (given, wanted) = (predictions.len(), test.n_rows());
-                    return Err(Error::Invalid(format!("the regressor gave {given} values for {wanted} rows")).into());
+                    return Err(Error::RegressorCount { given, wanted }.into());
                 }
                 predicted.extend(predictions);
             }
@@ -103,7 +103,7 @@ impl Scaler {
     /// The rescaled rows. A missing value stays NaN.
     pub fn transform(&self, rows: ArrayView2<f64>) -> Result<Array2<f64>, Error> {
         if [self.means.len(), self.deviations.len(), self.multipliers.len()] != [rows.ncols(); 3] {
-            return Err(Error::Invalid(format!("the scaler takes {} columns, not {}", self.means.len(), rows.ncols())));
+            return Err(Error::ScalerWidth { needed: self.means.len(), given: rows.ncols() });
         }
         Ok(Array2::from_shape_fn(rows.dim(), |(row, column)| {
             (rows[[row, column]] - self.means[column]) / self.deviations[column] * self.multipliers[column]

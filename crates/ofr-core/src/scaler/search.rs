@@ -119,7 +119,7 @@ impl<E: From<Error>, F: FnMut(Vec<f64>, f64) -> Result<f64, E>> Search<F> {
             }
         }
         let told = self.scored[n_before..].iter().map(|(genes, rmse)| (genes.clone(), coarse(*rmse)));
-        self.ga.tell(told).map_err(|_| Error::Invalid("the regressor's predictions are not finite".into()).into())
+        self.ga.tell(told).map_err(|_| Error::RegressorNotFinite.into())
     }
 
     fn best(&self) -> Vec<f64> {
