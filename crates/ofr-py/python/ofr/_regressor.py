@@ -299,7 +299,7 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         for role, pair in further.items():
             if not (pair is None or (isinstance(pair, tuple | list) and len(pair) == 2)):
                 raise TypeError(f"{role} must be a pair (X, y), not a {type(pair).__name__}")
-            tables[role] = None if pair is None else self._measured(*pair, target_names)
+            tables[role] = None if pair is None else self._measured(pair[0], pair[1], target_names)
         return tables
 
     def _shape(self) -> tuple[int, ...]:
