@@ -1,5 +1,6 @@
 //! End-to-end tests, through the real binary.
 
+mod check;
 mod design;
 mod export;
 mod faults;

@@ -189,8 +189,9 @@ fn several_responses_give_margins_trade_offs_and_binding_specs() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn the_known_answers_of_designed_experiments_hold() {
-    let Some(designs) = shared("designs") else { return };
+    let designs = shared("designs");
     let folder = Folder::new();
     for name in ["reaction.csv", "trebuchet.csv"] {
         folder.write(name, std::fs::read(designs.join(name)).unwrap());

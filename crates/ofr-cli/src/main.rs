@@ -1,5 +1,6 @@
 //! The `ofr` command.
 
+mod check;
 mod cures;
 mod design;
 mod evaluate;
@@ -26,6 +27,7 @@ use clap::{CommandFactory, Parser};
 enum Command {
     Fit(fit::Fit),
     Predict(predict::Predict),
+    Check(check::Check),
     Inspect(inspect::Inspect),
     Evaluate(evaluate::Evaluate),
     Export(export::Export),
@@ -42,7 +44,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Err(error) = run(Command::parse()) else { return ExitCode::SUCCESS };
+    let error = match run(Command::parse()) {
+        Ok(code) => return code,
+        Err(error) => error,
+    };
     // The reader has seen enough, as `head` does.
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
@@ -55,9 +60,10 @@ fn main() -> ExitCode {
     })
 }
 
-fn run(command: Command) -> anyhow::Result<()> {
+fn run(command: Command) -> anyhow::Result<ExitCode> {
     terminal::catch_interrupts()?;
-    match command {
+    let result = match command {
+        Command::Check(command) => return command.run(),
         Command::Fit(command) => command.run(),
         Command::Predict(command) => command.run(),
         Command::Inspect(command) => command.run(),
@@ -71,5 +77,6 @@ fn run(command: Command) -> anyhow::Result<()> {
             clap_complete::generate(shell, &mut Command::command(), "ofr", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
-    }
+    };
+    result.map(|()| ExitCode::SUCCESS)
 }

@@ -25,7 +25,7 @@ fn target_as_text(model: &Model, target: usize) -> String {
     format!("{}\n\n{inputs}\n\n{}", lines(&findings), lines(&model.particulars(target)))
 }
 
-pub fn lines(sentences: &[String]) -> String {
+fn lines(sentences: &[String]) -> String {
     sentences.iter().map(|sentence| printable(sentence)).collect::<Vec<_>>().join("\n")
 }
 

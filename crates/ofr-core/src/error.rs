@@ -26,6 +26,9 @@ pub enum Error {
     /// A setting is outside its range.
     #[error("`{name}` must be from {low} to {high}, not {value}")]
     OutOfRange { name: &'static str, low: String, high: String, value: String },
+    /// Rows that are to guide or judge a model were not read like its table, or none has a target.
+    #[error("further rows need the inputs of the model's table, and at least one of its targets")]
+    UnlikeTable,
     /// [`crate::Folds::Given`] holds no list.
     #[error("there are no splits")]
     NoSplits,

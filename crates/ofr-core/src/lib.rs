@@ -19,6 +19,7 @@
 //! ```
 
 mod assess;
+pub mod check;
 mod data;
 mod error;
 mod evaluate;
@@ -38,6 +39,7 @@ pub mod seed;
 mod settings;
 
 pub use assess::{Diagnostics, Effect, Judged};
+pub use check::{Check, check};
 pub use data::Data;
 pub use error::Error;
 pub use evaluate::{Evaluation, FoldScore, Folds, Variant, evaluate};

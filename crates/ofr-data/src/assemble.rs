@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use crate::cell::Markers;
+use crate::cell::{Markers, key};
 use crate::convert::{Cells, Converted};
 use crate::dataset::unknown_notice;
 use crate::metrics::mean;
@@ -71,6 +71,30 @@ impl Table {
             parts.notes.extend_from_slice(&converted.notes);
         }
         Ok(self.join(schema.clone(), parts, &outcome))
+    }
+
+    /// As [`Table::dataset_like`], but some targets may have no column, and columns may give each row's time and group.
+    pub fn measured_like(&self, schema: &Schema, time: Option<&str>, group: Option<&str>) -> Result<Dataset, Error> {
+        let mut own = schema.clone();
+        own.targets.retain(|target| self.names.iter().any(|name| key(name) == key(target)));
+        let mut dataset = self.dataset_like(if own.targets.is_empty() { schema } else { &own })?;
+
+        let roles = Roles { time: time.map(String::from), group: group.map(String::from), ..Roles::default() };
+        let mut assigned = self.assign(&roles, &[])?;
+        // In reverse, so that a column with both roles is reported as the time.
+        assigned.reverse();
+        let n_assigned = assigned.len();
+        assigned.extend((0..self.names.len()).map(|index| (index, Role::Ignored)));
+        let markers = self.markers_for(schema);
+        let parts = self.parts(&assigned, &dataset.source_rows, &markers)?;
+        for &(index, _) in &assigned[..n_assigned] {
+            // An input keeps its own reading, which counts its unknown categories.
+            if parts.readings[index].role == Role::Time || dataset.readings[index].role != Role::Input {
+                dataset.readings[index] = parts.readings[index].clone();
+            }
+        }
+        (dataset.times, dataset.groups) = (parts.times, parts.groups);
+        Ok(dataset)
     }
 
     /// A model's inputs for every row, where a missing value or an unknown category is NaN, and what the user should

@@ -1,5 +1,6 @@
 //! `ofr._ofr`, the compiled part of the Python package. `python/ofr/_ofr.pyi` describes it to Python.
 
+mod check;
 mod cluster;
 mod error;
 mod fit;
@@ -12,6 +13,7 @@ mod watch;
 mod _ofr {
     #[pymodule_export]
     use crate::{
+        check::check,
         cluster::Worker,
         fit::fit,
         model::{Model, save},

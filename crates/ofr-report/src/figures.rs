@@ -140,7 +140,7 @@ fn by_category(levels: &[String], points: &[(f64, f64)], prediction: &Axis) -> C
     Chart { size: (SMALL.0, height), x: prediction.clone(), y, series: vec![dots] }
 }
 
-fn axis_of(kind: &ColumnKind, (low, high): (f64, f64)) -> Axis {
+pub fn axis_of(kind: &ColumnKind, (low, high): (f64, f64)) -> Axis {
     let axis = Axis::linear("", [low, high]);
     let (days_per_unit, format) = match kind {
         ColumnKind::Date if high - low >= 5.0 => (1.0, "%Y-%m-%d"),

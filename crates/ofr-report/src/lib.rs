@@ -19,10 +19,12 @@
 
 mod axis;
 mod chart;
+mod check;
 mod figures;
 mod page;
 mod text;
 
 pub use axis::Axis;
 pub use chart::{Chart, Ink, Mark, Series};
+pub use check::check_page;
 pub use page::page;

@@ -59,6 +59,11 @@ pub struct Walk<'a> {
 }
 
 impl Factors {
+    /// The mean and the deviation of a numeric input that varies.
+    pub fn moments(&self, input: usize) -> Option<(f64, f64)> {
+        self.columns[input].as_ref().map(|column| (column.mean, column.deviation))
+    }
+
     /// From the values of each numeric column. Where there are many, the `weights` say whose relations matter most.
     pub(crate) fn of(sample: &[Option<&[f64]>], weights: &[f64]) -> Self {
         let (mut columns, mut rests): (Vec<_>, Vec<_>) =

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 from ._ofr import VERSION
 
-__all__ = ["OFRRegressor", "OFRScaler", "OFRWarning", "Progress", "Score"]
+__all__ = ["Check", "OFRRegressor", "OFRScaler", "OFRWarning", "Progress", "Score"]
 __version__ = VERSION
 
 if TYPE_CHECKING:
+    from ._check import Check
     from ._progress import Progress
     from ._regressor import OFRRegressor, OFRWarning
     from ._scaler import OFRScaler

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ._cluster import Cluster
 
-__all__ = ["BUILD", "VERSION", "Model", "Worker", "fit", "rescale", "save", "search_scaler"]
+__all__ = ["BUILD", "VERSION", "Model", "Worker", "check", "fit", "rescale", "save", "search_scaler"]
 
 _Floats: TypeAlias = NDArray[np.float64]
 _Columns: TypeAlias = Sequence[tuple[str, _Floats | list[str]]]
@@ -35,6 +35,7 @@ class Worker:
     def run(self, task: bytes, batch: int) -> bytes | None: ...
     def cut(self, batch: int | None = None) -> None: ...
 
+def check(model: Model, rows: _Columns, time: str | None, group: str | None, threads: int | None) -> dict[str, Any]: ...
 def fit(
     tables: Mapping[str, object],
     options: Mapping[str, object],

@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -17,6 +18,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _arguments, _columns, _ofr, _summary, _targets
+from ._check import Check
 from ._columns import Columns, Floats
 from ._progress import Progress, meter
 from ._summary import Score, per_target
@@ -200,6 +202,24 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         _warn(notices)
         return flags
 
+    def check(self, X: Any, y: Any = None, *, times: Any = None, groups: Any = None) -> Check:
+        """Test on newly measured rows whether the model's stated error still holds.
+
+        Parameters
+        ----------
+        X, y : array-like or data frame
+            Rows that the model has not learnt from, and some or all of their targets. Without `y`, `X` holds them too.
+        times, groups : array-like or the name of a column of X, optional
+            With times, the error is followed over time. The rows of a group, such as a lot, share their errors.
+        """
+        check_is_fitted(self)
+        columns = self._named(X) if y is None else self._measured(X, y, self._model.targets)
+        time, group = _role(columns, "times", times), _role(columns, "groups", groups)
+        checked = _ofr.check(self._model, columns, time, group, _arguments.threads(self.n_jobs))
+        _warn(checked["notices"])
+        table = _columns.as_table(X)
+        return Check(checked, table.implementation if isinstance(table, nw.DataFrame) else nw.Implementation.PANDAS)
+
     def summary(self) -> str:
         """How far off the model typically is, how that was tested and which inputs matter, as `ofr fit` says it."""
         check_is_fitted(self)
@@ -292,10 +312,7 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
             "headerless_width": None if own_names else len(columns),
         }
         for role, values in roles.items():
-            tables[role] = values
-            if not (values is None or isinstance(values, str)):
-                tables[role] = name = _columns.unused_name(f"{role}s", [*names, *target_names])
-                columns.append((name, _columns.cells_of(values)))
+            tables[role] = _role(columns, f"{role}s", values)
         for role, pair in further.items():
             if not (pair is None or (isinstance(pair, tuple | list) and len(pair) == 2)):
                 raise TypeError(f"{role} must be a pair (X, y), not a {type(pair).__name__}")
@@ -338,6 +355,15 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         self.validation_rmse_: float | list[float] = per_target([target["validation_rmse"] for target in targets])
         self.held_out_: _Scores = per_target([_summary.score(target["held_out"]) for target in targets])
         self.baseline_: _Scores = per_target([_summary.score(target["baseline"]) for target in targets])
+
+
+def _role(columns: Columns, name: str, values: Any) -> str | None:
+    """The column that `values` names. Values for each row first join `columns`."""
+    if values is None or isinstance(values, str):
+        return values
+    name = _columns.unused_name(name, dict(columns))
+    columns.append((name, _columns.cells_of(values)))
+    return name
 
 
 def _warn(notices: list[str]) -> None:

@@ -38,12 +38,17 @@ def as_text(described: dict[str, Any]) -> str:
     return "\n\n\n".join(targets)
 
 
+def aligned(rows: list[list[str]]) -> list[str]:
+    """A line for each row, with its cells in columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
 def _inputs(names: list[str], target: dict[str, Any]) -> list[str]:
     shown = target["inputs_by_importance"][:_MOST_INPUTS]
-    rows = [("input", "importance (RMSE added when shuffled)", "multiplier")]
+    rows = [["input", "importance (RMSE added when shuffled)", "multiplier"]]
     for at in shown:
         rise, multiplier = target["importance"][at], target["multipliers"][at]
-        rows.append((names[at], "unknown" if rise is None else f"{rise:.3g}", f"{multiplier:.3g}"))
-    width = max(len(row[0]) for row in rows)
-    lines = [f"{name:{width}}   {rise:{len(rows[0][1])}}   {multiplier}" for name, rise, multiplier in rows]
+        rows.append([names[at], "unknown" if rise is None else f"{rise:.3g}", f"{multiplier:.3g}"])
+    lines = aligned(rows)
     return lines if len(shown) == len(names) else [*lines, f"and {len(names) - len(shown)} more"]
