@@ -33,5 +33,7 @@ fn flag(cure: &Cure) -> Option<String> {
         Cure::Sheet => "--sheet NAME".to_owned(),
         Cure::HeaderLine(line) => format!("--header-line {line}"),
         Cure::NoHeader => "--no-header".to_owned(),
+        Cure::MoreParameters => "--max-parameters".to_owned(),
+        Cure::MoreTime => "--time-limit".to_owned(),
     })
 }

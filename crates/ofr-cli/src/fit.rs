@@ -66,6 +66,7 @@ impl Fit {
             }
             Ok(fit)
         })?;
+        terminal::notify(&fit.notices);
         terminal::notify(fit.was_cut.then_some(Control::CUT_NOTICE));
         let seconds = began.elapsed().as_secs_f64();
         if self.json {

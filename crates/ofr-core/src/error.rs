@@ -1,5 +1,7 @@
 //! What can go wrong, in words for the person who asked.
 
+use ofr_data::Cure;
+
 /// Why a fit, a prediction or a file failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -26,8 +28,17 @@ pub enum Error {
     /// A setting is outside its range.
     #[error("`{name}` must be from {low} to {high}, not {value}")]
     OutOfRange { name: &'static str, low: String, high: String, value: String },
+    /// More threads were asked for than any machine can use.
+    #[error("the limit is {limit} threads, not {threads}")]
+    TooManyThreads { threads: usize, limit: usize },
+    /// No network is as small as [`crate::Settings::max_parameters`].
+    #[error("a network for these columns needs at least {least} parameters, not {limit}")]
+    TooFewParameters { least: usize, limit: usize },
+    /// The deadline is too near for even one training.
+    #[error("a network of {n_parameters} parameters cannot be trained within the time limit, but narrower layers may")]
+    TooSlow { n_parameters: usize },
     /// Rows that are to guide or judge a model were not read like its table, or none has a target.
-    #[error("further rows need the inputs of the model's table, and at least one of its targets")]
+    #[error("further tables need at least one row with a target, and the columns of the model's own table")]
     UnlikeTable,
     /// [`crate::Folds::Given`] holds no list.
     #[error("there are no splits")]
@@ -63,9 +74,11 @@ pub enum Error {
 
 impl Error {
     /// The settings that would mend it, for [`ofr_data::with_cures`].
-    pub fn cures(&self) -> &[ofr_data::Cure] {
+    pub fn cures(&self) -> &[Cure] {
         match self {
             Self::Data(error) => error.cures(),
+            Self::TooFewParameters { .. } => &[Cure::MoreParameters],
+            Self::TooSlow { .. } => &[Cure::MoreTime],
             _ => &[],
         }
     }

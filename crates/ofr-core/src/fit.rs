@@ -48,9 +48,7 @@ pub fn fit(data: Data, settings: &Settings, control: &Control) -> Result<Fit, Er
     let (schema, n_targets) = (&data.table.schema, data.table.targets.len());
     let is_like = |other: &Dataset| other.schema.inputs == schema.inputs && other.schema.targets == schema.targets;
     if !data.tables().into_iter().all(|other| is_like(other) && other.n_rows() > 0) {
-        return Err(Error::Invalid(
-            "validation and test tables need at least one row, and the table's own columns".into(),
-        ));
+        return Err(Error::UnlikeTable);
     }
     let pool = thread_pool(control.threads)?;
     let screenings: Vec<_> =

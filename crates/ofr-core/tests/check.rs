@@ -27,7 +27,6 @@ fn table(kind: Kind, n_rows: usize, rng: &mut ChaCha8Rng) -> Dataset {
     let mut table = Dataset::from_arrays(inputs, vec![0.0; n_rows]).unwrap();
     let n_targets = if matches!(kind, Kind::FourTargets) { 4 } else { 1 };
     table.schema.targets = (0..n_targets).map(|target| format!("y{target}")).collect();
-    table.times = matches!(kind, Kind::Log).then(|| (0..n_rows).map(|row| row as f64).collect());
     table.targets = (0..n_targets).map(|_| measure(kind, &table.inputs, rng)).collect();
     table
 }

@@ -35,6 +35,10 @@ pub enum Cure {
     HeaderLine(usize),
     /// Take the first row as data.
     NoHeader,
+    /// Allow the model more parameters.
+    MoreParameters,
+    /// Allow the fit more time.
+    MoreTime,
 }
 
 /// How a front's users give a setting, such as a flag or an argument, or `None` if they cannot.
@@ -53,6 +57,7 @@ impl Cure {
             Self::Sheet => " for another sheet",
             Self::HeaderLine(_) => " if the names are in that line",
             Self::NoHeader => " if it is data",
+            Self::MoreParameters | Self::MoreTime => " a higher value",
             Self::Decimal | Self::Dates(_) | Self::Separator => "",
         }
     }

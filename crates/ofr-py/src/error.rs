@@ -22,6 +22,8 @@ fn argument(cure: &Cure) -> Option<String> {
         Cure::Category(column) => format!("`categories=[{column:?}]`"),
         Cure::Ignore(column) => format!("`ignore=[{column:?}]`"),
         Cure::Group(column) => format!("`groups={column:?}`"),
+        Cure::MoreParameters => "`max_parameters`".to_owned(),
+        Cure::MoreTime => "`time_limit`".to_owned(),
         // Python's users read their files themselves.
         Cure::Decimal | Cure::Dates(_) | Cure::Separator | Cure::Encoding => return None,
         Cure::Sheet | Cure::HeaderLine(_) | Cure::NoHeader => return None,

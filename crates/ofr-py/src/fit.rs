@@ -98,6 +98,7 @@ fn run(tables: Tables, options: &Options, executor: Option<&dyn Executor>, watch
     for (name, further) in [("validation", &validation), ("test", &test)] {
         notices.extend(further.iter().flat_map(Dataset::notices).map(|notice| format!("{name}: {notice}")));
     }
+    notices.extend_from_slice(&fit.notices);
     notices.extend(fit.was_cut.then(|| Control::CUT_NOTICE.into()));
     if let Some(checkpoint) = checkpoint {
         notices.extend(checkpoint.failure());

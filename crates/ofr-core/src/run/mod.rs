@@ -87,7 +87,7 @@ pub struct Progress {
 pub fn thread_pool(threads: Option<NonZeroUsize>) -> Result<rayon::ThreadPool, Error> {
     let threads = threads.map_or(0, NonZeroUsize::get);
     if threads > MAX_THREADS {
-        return Err(Error::Invalid(format!("the limit is {MAX_THREADS} threads, not {threads}")));
+        return Err(Error::TooManyThreads { threads, limit: MAX_THREADS });
     }
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| Error::Execution(error.to_string()))
 }

@@ -27,9 +27,7 @@ const MAX_WIDTH: usize = 127;
 pub fn check_limit(problem: &Problem, plan: &Plan, limit: usize) -> Result<(), Error> {
     let least = NetworkTask::new(plain(problem), plan.last, 0).n_features(problem) + 3;
     if limit < least {
-        return Err(Error::Invalid(format!(
-            "a network for these columns needs at least {least} parameters, not {limit}"
-        )));
+        return Err(Error::TooFewParameters { least, limit });
     }
     Ok(())
 }

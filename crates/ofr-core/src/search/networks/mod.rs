@@ -64,9 +64,7 @@ pub fn check_time(runner: &Runner, settings: &Settings) -> Result<(), Error> {
     let is_too_short =
         |limit: f64| n_parameters as f64 * SECONDS_PER_PARAMETER > (SHARE_OF_LIMIT.0 * limit).max(SHARE_OF_LIMIT.1);
     match runner.allowed_time().filter(|limit| is_too_short(limit.as_secs_f64())) {
-        Some(_) => Err(Error::Invalid(format!(
-            "a network of {n_parameters} parameters cannot be trained within the time limit; allow more time or use narrower layers"
-        ))),
+        Some(_) => Err(Error::TooSlow { n_parameters }),
         None => Ok(()),
     }
 }
