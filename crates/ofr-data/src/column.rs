@@ -4,10 +4,9 @@ use indexmap::IndexSet;
 
 use crate::Decimal;
 use crate::cell::number::{self, Mark};
-use crate::cell::trim;
-use crate::rows::unquoted;
+use crate::cell::{trim, unquoted};
 
-/// Nine bytes a cell, and each distinct text once.
+/// Ten bytes a cell, and each distinct text once.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Column {
     /// A number, NaN for an empty cell, or a position in `texts`.
@@ -20,11 +19,20 @@ pub(crate) struct Column {
     pub doubtful: Marks,
     /// Whether some number is not written as a program would write it.
     pub has_local_spellings: bool,
+    /// Whether some number sets off its thousands beyond doubt.
+    pub has_groups: bool,
+    /// Whether some number is followed by ± and another.
+    pub has_tolerances: bool,
+    /// Whether the column's type says that it holds categories.
+    pub is_declared: bool,
+    /// The rows, ascending, whose number does not tell how it was written, and their text.
+    spellings: Vec<(usize, Box<str>)>,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Form {
-    Number,
+    /// With the zeros that end its decimals.
+    Number(u8),
     Doubtful(Decimal),
     Text,
 }
@@ -69,37 +77,51 @@ impl Column {
     #[inline]
     pub fn push(&mut self, cell: &str) {
         match number::parse_plain(cell.as_bytes()) {
-            Some(number) => self.push_parsed(number),
+            Some(number) if number.mark != Mark::Nothing && !self.is_declared => self.push_parsed(number),
+            Some(number) => self.push_spelt(number, cell),
             None => self.push_other(trim(unquoted(trim(cell)))),
         }
     }
 
     pub fn push_number(&mut self, value: f64) {
-        if value.is_infinite() { self.push(&value.to_string()) } else { self.store(value + 0.0, Form::Number) }
+        if value.is_infinite() { self.push(&value.to_string()) } else { self.store(value + 0.0, Form::Number(0)) }
     }
 
     fn push_other(&mut self, text: &str) {
         if text.is_empty() {
-            return self.store(f64::NAN, Form::Number);
+            return self.store(f64::NAN, Form::Number(0));
         }
         if let Some(index) = self.texts.get_index_of(text) {
             return self.store(index as f64, Form::Text);
         }
         if let Some(number) = number::parse(text) {
             self.has_local_spellings = true;
-            return self.push_parsed(number);
+            self.has_groups |= text.matches(['.', ',']).count() > 1 && number::split_tolerance(text).is_none();
+            return self.push_spelt(number, text);
         }
         if let Some((number, _)) = number::parse_quantity(text) {
             self.note(number.mark);
+            self.has_tolerances |= number::split_tolerance(text).is_some();
         }
         let index = self.texts.insert_full(text.into()).0;
         self.store(index as f64, Form::Text);
     }
 
     #[inline]
+    fn push_spelt(&mut self, number: number::Number, text: &str) {
+        let row = self.values.len();
+        self.push_parsed(number);
+        let has_tolerance = self.has_local_spellings && number::split_tolerance(text).is_some();
+        self.has_tolerances |= has_tolerance;
+        if has_tolerance || number::is_code(text.as_bytes()) || self.is_declared && self.label(row) != text {
+            self.spellings.push((row, text.into()));
+        }
+    }
+
+    #[inline]
     pub fn push_parsed(&mut self, number: number::Number) {
         self.note(number.mark);
-        self.store(number.value, number.doubt().map_or(Form::Number, Form::Doubtful));
+        self.store(number.value, number.doubt().map_or(Form::Number(number.zeros), Form::Doubtful));
     }
 
     #[inline]
@@ -121,8 +143,8 @@ impl Column {
     pub fn cell(&self, row: usize) -> Cell {
         let value = self.values[row];
         match self.forms[row] {
-            Form::Number if value.is_nan() => Cell::Empty,
-            Form::Number => Cell::Number(value, None),
+            Form::Number(_) if value.is_nan() => Cell::Empty,
+            Form::Number(_) => Cell::Number(value, None),
             Form::Doubtful(mark) => Cell::Number(value, Some(mark)),
             Form::Text => Cell::Text(value as usize),
         }
@@ -132,10 +154,27 @@ impl Column {
     pub fn text(&self, row: usize) -> String {
         match self.cell(row) {
             Cell::Empty => String::new(),
-            Cell::Number(value, None) => number::spell(value),
+            Cell::Number(_, None) => self.label(row),
             Cell::Number(value, Some(Decimal::Point)) => format!("{value:.3}"),
             Cell::Number(value, Some(Decimal::Comma)) => format!("{value:.3}").replace('.', ","),
             Cell::Text(index) => self.texts[index].to_string(),
+        }
+    }
+
+    /// A number as a category: with a decimal point, and otherwise as it was written. `2.0` is `2`.
+    pub fn label(&self, row: usize) -> String {
+        if let Ok(at) = self.spellings.binary_search_by_key(&row, |spelling| spelling.0) {
+            return self.spellings[at].1.to_string();
+        }
+        let value = self.values[row];
+        let text = number::spell(value);
+        match self.forms[row] {
+            _ if value.fract() == 0.0 || text.contains('e') => text,
+            Form::Doubtful(_) => format!("{value:.3}"),
+            // A sheet's 1.234 comes with a fourth decimal, to leave no doubt of its point.
+            Form::Number(1) if number::parse(&text).is_some_and(|number| number.doubt().is_some()) => text,
+            Form::Number(zeros) => text + &"0".repeat(zeros.into()),
+            Form::Text => text,
         }
     }
 
@@ -144,5 +183,6 @@ impl Column {
         self.values.clear();
         self.forms.clear();
         self.texts.clear();
+        self.spellings.clear();
     }
 }

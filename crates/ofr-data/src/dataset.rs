@@ -127,7 +127,7 @@ impl Dataset {
         for reading in &self.readings {
             let name = quoted(&reading.name);
             match reading.role {
-                Role::Empty | Role::Constant | Role::RowCounter | Role::Identifier => {
+                Role::Empty | Role::Constant | Role::RowCounter | Role::Identifier | Role::Combination => {
                     notices.push(format!("column {name} is {}", reading.role).into());
                 }
                 Role::Input | Role::Target if reading.missing > 0 => {

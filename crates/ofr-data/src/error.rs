@@ -93,6 +93,12 @@ pub enum TableProblem {
     LongRow { line: usize, found: usize, expected: usize },
     #[error("column {} has {found} rows, but the first has {expected}", quoted(column))]
     UnequalColumns { column: String, found: usize, expected: usize },
+    #[error(
+        "the rows from line {line} on show that the numbers above them in column {} have another decimal mark than was \
+         assumed",
+        quoted(column)
+    )]
+    LateMark { column: String, line: usize },
     #[error(transparent)]
     Name(#[from] NameError),
     #[error("the model needs the missing column {}{}", listed(absent), hint(present, &absent[0], "column"))]

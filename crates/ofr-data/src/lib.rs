@@ -28,10 +28,14 @@ mod cell;
 #[cfg(feature = "read")]
 mod column;
 #[cfg(feature = "read")]
+mod combination;
+#[cfg(feature = "read")]
 mod convert;
 mod cure;
 mod dataset;
 mod error;
+#[cfg(feature = "read")]
+mod far;
 #[cfg(feature = "read")]
 mod infer;
 #[cfg(feature = "read")]
@@ -51,6 +55,8 @@ mod source;
 mod split;
 #[cfg(feature = "read")]
 mod stream;
+#[cfg(feature = "read")]
+mod summary;
 #[cfg(feature = "read")]
 mod table;
 mod text;

@@ -11,7 +11,8 @@ use crate::Error;
 pub struct ReadOptions {
     /// A workbook's sheet, by name or 1-based number.
     pub sheet: Option<String>,
-    /// Further markers of a missing value. A number matches however it is written.
+    /// Further markers of a missing value. A number matches however it is written. An empty one keeps far
+    /// numbers such as -200 from being taken for markers.
     pub missing: Vec<String>,
     /// The decimal mark.
     pub decimal: Option<Decimal>,
@@ -59,6 +60,12 @@ pub enum Decimal {
     Point,
     /// 1.234,5
     Comma,
+}
+
+impl Decimal {
+    pub(crate) fn other(self) -> Self {
+        if self == Self::Point { Self::Comma } else { Self::Point }
+    }
 }
 
 /// The order of day, month and year. Parses from `day-first`, `month-first` or `year-first`.

@@ -69,6 +69,8 @@ pub enum Role {
     RowCounter,
     /// Its text seldom repeats.
     Identifier,
+    /// It only names the settings of other inputs.
+    Combination,
     /// The model does not take it.
     NotInModel,
 }
@@ -98,6 +100,7 @@ impl fmt::Display for Role {
             Self::Constant => "left out: it is constant",
             Self::RowCounter => "left out: it numbers the rows",
             Self::Identifier => "left out: its text seldom repeats, like an identifier",
+            Self::Combination => "left out: it only names the settings of other inputs",
             Self::NotInModel => "left out: the model does not take it",
         })
     }

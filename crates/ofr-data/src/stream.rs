@@ -8,10 +8,11 @@ use ndarray::Array2;
 use crate::assemble::matrix;
 use crate::cell::{number, trim};
 use crate::column::Cell;
+use crate::convert::Context;
 use crate::dataset::unknown_notice;
 use crate::rows::Rows;
 use crate::source::Record;
-use crate::{ColumnKind, Error, Notice, ReadOptions, Schema, Table};
+use crate::{ColumnKind, Cure, Decimal, Error, Notice, ReadOptions, Schema, Table, TableProblem, summary};
 
 const CHUNK_CELLS: usize = 1 << 17;
 const CHUNK_BYTES: usize = 8 << 20;
@@ -25,7 +26,9 @@ pub struct RowStream {
     table: Table,
     schema: Schema,
     located: Vec<usize>,
+    context: Context,
     unknown: Vec<usize>,
+    n_without_inputs: usize,
     notes: Vec<Notice>,
     failed: bool,
 }
@@ -41,6 +44,8 @@ pub struct Chunk {
     cells: StringRecord,
     /// For each cell the number that it holds in a local spelling, and otherwise NaN.
     respelt: Vec<f64>,
+    /// False for a row of totals that the model cannot take.
+    pub(crate) is_data: Vec<bool>,
     width: usize,
 }
 
@@ -66,8 +71,18 @@ impl RowStream {
         let rows = Rows::open(path, options, Some(schema))?;
         let table = Table::with_header_of(&rows, options);
         let located = table.locate(schema, false)?;
-        let unknown = vec![0; located.len()];
-        Ok(Self { rows, table, schema: schema.clone(), located, unknown, notes: Vec::new(), failed: false })
+        let (context, unknown) = (Context::like(&table, schema, &located), vec![0; located.len()]);
+        Ok(Self {
+            rows,
+            table,
+            schema: schema.clone(),
+            located,
+            context,
+            unknown,
+            n_without_inputs: 0,
+            notes: Vec::new(),
+            failed: false,
+        })
     }
 
     /// The header as written, or `column_1`, `column_2` and so on if the file has none.
@@ -79,53 +94,114 @@ impl RowStream {
     pub fn notices(&self) -> Vec<Notice> {
         let unknown = self.schema.inputs.iter().zip(&self.unknown);
         let unknown = unknown.filter_map(|(input, &count)| unknown_notice(&input.name, count));
-        self.rows.notes().into_iter().chain(self.notes.clone()).chain(unknown).collect()
+        let mut notices: Vec<_> = self.rows.notes().into_iter().chain(self.notes.clone()).chain(unknown).collect();
+        if self.n_without_inputs > 0 {
+            notices.push(format!("rows in which every input is missing: {}", self.n_without_inputs).into());
+        }
+        notices
     }
 
     fn read_chunk(&mut self) -> Result<Option<Chunk>, Error> {
+        let marks_so_far = self.marks();
+        let cells = self.read_cells()?;
+        let Some(&first_line) = self.table.lines.first() else { return Ok(None) };
+        let marks = self.marks();
+        if let Some(&(index, ..)) = marks_so_far.iter().find(|mark| !marks.contains(mark)) {
+            let problem = TableProblem::LateMark { column: self.table.names[index].clone(), line: first_line };
+            return Err(self.table.error(problem).offering([Cure::Decimal]));
+        }
+        let mut rows = self.table.all_rows();
+        let inputs = self.convert(&rows).or_else(|error| {
+            // Perhaps a word such as `Total` stands in a column of numbers.
+            let notes;
+            (rows, notes) = summary::data_rows(&self.table, &self.context);
+            self.notes.extend(notes);
+            if rows.len() < self.table.n_rows() { self.convert(&rows) } else { Err(error) }
+        })?;
+        let mut is_data = vec![false; self.table.n_rows()];
+        for row in rows {
+            is_data[row] = true;
+            self.n_without_inputs += usize::from(inputs.row(row).iter().all(|value| value.is_nan()));
+        }
+        let (lines, respelt) = (self.table.lines.clone(), self.respelt(&cells));
+        Ok(Some(Chunk { inputs, lines, cells, respelt, is_data, width: self.table.columns.len() }))
+    }
+
+    /// Refills the table, and gives its cells as written.
+    fn read_cells(&mut self) -> Result<StringRecord, Error> {
         let table = &mut self.table;
         table.rows_before += table.n_rows();
         table.lines.clear();
         table.columns.iter_mut().for_each(|column| column.clear());
-        let width = table.columns.len();
         let (mut cells, mut record) = (StringRecord::new(), Record::default());
         while cells.len() < CHUNK_CELLS && cells.as_slice().len() < CHUNK_BYTES && self.rows.read(&mut record)? {
             table.push(&record);
-            cells.extend(record.cells.iter().chain(std::iter::repeat("")).take(width));
-        }
-        if table.n_rows() == 0 {
-            return Ok(None);
+            cells.extend(record.cells.iter().chain(std::iter::repeat("")).take(table.columns.len()));
         }
         table.gather_marks();
-        let (rows, markers) = (table.all_rows(), table.markers_for(&self.schema));
-        let converted = table.convert_like(&self.schema, &self.located, &rows, &markers)?;
-        let inputs = matrix(&converted, rows.len());
-        let orders: Vec<_> = converted.iter().map(|column| column.order).collect();
+        Ok(cells)
+    }
+
+    /// How each input's doubtful marks are read, going by the rows so far.
+    fn marks(&self) -> Vec<(usize, Decimal, Option<bool>)> {
+        let mut marks = Vec::new();
+        for &index in &self.located {
+            let cells = self.table.cells(index, &[], &self.context);
+            marks.extend(
+                cells.doubts().filter(|doubt| doubt.1.is_some()).map(|(mark, is_decimal)| (index, mark, is_decimal)),
+            );
+        }
+        marks
+    }
+
+    /// The inputs of the chunk, which are NaN outside `rows`.
+    fn convert(&mut self, rows: &[usize]) -> Result<Array2<f64>, Error> {
+        let converted = self.table.convert_like(&self.schema, &self.located, rows, &self.context)?;
+        let mut inputs = matrix(&converted, rows.len());
+        if rows.len() < self.table.n_rows() {
+            let dense =
+                std::mem::replace(&mut inputs, Array2::from_elem((self.table.n_rows(), converted.len()), f64::NAN));
+            for (&row, values) in rows.iter().zip(dense.outer_iter()) {
+                inputs.row_mut(row).assign(&values);
+            }
+        }
+        let mut orders = Vec::new();
         for (column, unknown) in converted.into_iter().zip(&mut self.unknown) {
             *unknown += column.unknown;
-            let new_notes: Vec<_> = column.notes.into_iter().filter(|note| !self.notes.contains(note)).collect();
-            self.notes.extend(new_notes);
+            orders.push(column.notation.dates);
+            for note in column.notes {
+                if !self.notes.contains(&note) {
+                    self.notes.push(note);
+                }
+            }
         }
         for (&index, order) in self.located.iter().zip(orders) {
-            table.earlier_orders[index] = order;
+            self.table.earlier_orders[index] = order;
         }
+        Ok(inputs)
+    }
+
+    fn respelt(&self, cells: &StringRecord) -> Vec<f64> {
+        let (rows, width) = (self.table.all_rows(), self.table.columns.len());
         let mut respelt = vec![f64::NAN; cells.len()];
         for index in 0..width {
-            let column = table.cells(index, &rows, &markers);
+            let column = self.table.cells(index, &rows, &self.context);
             let is_plain = !column.column().has_local_spellings && column.is_as_stored();
             if is_plain || (!self.located.contains(&index) && column.value_kind() != Some(ColumnKind::Number)) {
                 continue;
             }
             for &row in &rows {
-                let at = row * width + index;
-                if let Cell::Number(value, doubt) = column.column().cell(row) {
-                    let is_plain =
-                        |settled| settled == value && number::parse_plain(trim(&cells[at]).as_bytes()).is_some();
-                    respelt[at] = column.settle(value, doubt).filter(|&settled| !is_plain(settled)).unwrap_or(f64::NAN);
+                let text = trim(&cells[row * width + index]);
+                if let Cell::Number(value, doubt) = column.column().cell(row)
+                    && let Some(settled) = column.settle(value, doubt)
+                    && (settled != value || number::parse_plain(text.as_bytes()).is_none())
+                    && number::split_tolerance(text).is_none()
+                {
+                    respelt[row * width + index] = settled;
                 }
             }
         }
-        Ok(Some(Chunk { inputs, lines: table.lines.clone(), cells, respelt, width }))
+        respelt
     }
 }
 

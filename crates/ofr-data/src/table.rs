@@ -4,9 +4,9 @@ use std::path::Path;
 
 use crate::cell::{key, tidy};
 use crate::column::{Column, Marks};
-use crate::limits::{MAX_CELLS, MAX_ROWS};
+use crate::limits::{MAX_CELLS, MAX_COLUMNS, MAX_ROWS};
 use crate::rows::Rows;
-use crate::source::{Origin, Record, check_width};
+use crate::source::{Origin, Record};
 use crate::text::quoted;
 use crate::{BadCell, CellProblem, Cure, DateOrder, Error, Notice, ReadOptions, Schema, TableProblem, names};
 
@@ -19,6 +19,10 @@ pub struct Table {
     /// The header as written, or `None` without one.
     pub(crate) header: Option<Vec<String>>,
     pub(crate) names: Vec<String>,
+    /// The row under the names, if it holds units.
+    pub(crate) units: Record,
+    /// The file's first records but the header, any of which might have been it.
+    top: Vec<Record>,
     pub(crate) columns: Vec<Column>,
     /// The line of each row.
     pub(crate) lines: Vec<usize>,
@@ -38,10 +42,12 @@ pub enum ColumnData {
     Numbers(Vec<f64>),
     /// Cells that are read as those of a CSV file are, so an empty one is missing.
     Text(Vec<String>),
+    /// Declared categories: labels that differ stay apart, and only an empty one is missing.
+    Categories(Vec<String>),
 }
 
 impl Table {
-    /// Reads delimited text, a workbook or Parquet, told apart by content. `-` is standard input.
+    /// Reads delimited text, a workbook or Parquet, told apart by content, or a folder of Parquet parts. `-` is standard input.
     pub fn read(path: &Path, options: &ReadOptions) -> Result<Self, Error> {
         let mut rows = Rows::open(path, options, None)?;
         let mut table = Self::with_header_of(&rows, options);
@@ -66,11 +72,16 @@ impl Table {
     pub fn from_columns(columns: Vec<(String, ColumnData)>, options: &ReadOptions) -> Result<Self, Error> {
         let (header, data): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
         let mut table = Self::empty("the table".to_owned(), Origin::Columns, header, true, options);
-        check_width(data.len()).map_err(|problem| table.error(problem))?;
+        if data.len() > MAX_COLUMNS {
+            return Err(table.error(TableProblem::TooWide(data.len())));
+        }
         for (column, data) in table.columns.iter_mut().zip(data) {
+            column.is_declared = matches!(data, ColumnData::Categories(_));
             match data {
                 ColumnData::Numbers(values) => values.into_iter().for_each(|value| column.push_number(value)),
-                ColumnData::Text(cells) => cells.iter().for_each(|cell| column.push(cell)),
+                ColumnData::Text(cells) | ColumnData::Categories(cells) => {
+                    cells.iter().for_each(|cell| column.push(cell))
+                }
             }
         }
         let n_rows = table.columns.first().map_or(0, |column| column.values.len());
@@ -95,7 +106,11 @@ impl Table {
     }
 
     pub(crate) fn with_header_of(rows: &Rows, options: &ReadOptions) -> Self {
-        Self::empty(rows.name.clone(), rows.origin, rows.header.clone(), rows.has_header, options)
+        let mut table = Self::empty(rows.name.clone(), rows.origin, rows.header.clone(), rows.has_header, options);
+        for (column, &is_declared) in table.columns.iter_mut().zip(&rows.declared) {
+            column.is_declared = is_declared;
+        }
+        Self { units: rows.units.clone(), top: rows.top.clone(), ..table }
     }
 
     fn empty(name: String, origin: Origin, header: Vec<String>, has_header: bool, options: &ReadOptions) -> Self {
@@ -112,6 +127,8 @@ impl Table {
                 .collect(),
             header: has_header.then_some(header),
             names,
+            units: Record::default(),
+            top: Vec::new(),
             lines: Vec::new(),
             rows_before: 0,
             shown_marks: Marks::default(),
@@ -140,8 +157,8 @@ impl Table {
 
     /// The column that the user means.
     pub(crate) fn find(&self, wanted: &str) -> Result<usize, Error> {
-        let index =
-            names::find(&self.names, wanted, "column").map_err(|problem| self.missing_column(problem.into()))?;
+        let index = names::find(&self.names, wanted, "column")
+            .map_err(|problem| self.error(problem).offering(self.cures_for_absent(wanted)))?;
         if key(&self.names[index]) == key(wanted) {
             self.check_unique(index, &[])?;
         }
@@ -176,9 +193,23 @@ impl Table {
         }
     }
 
-    fn missing_column(&self, problem: TableProblem) -> Error {
-        let first_line = self.lines.first().filter(|_| self.header.is_none());
-        self.error(problem).offering(first_line.map(|&line| Cure::HeaderLine(line)))
+    /// The settings under which the file may have a column called `wanted`.
+    fn cures_for_absent(&self, wanted: &str) -> Vec<Cure> {
+        let (typed, wanted) = (wanted, key(wanted));
+        if let Some(row) = self.top.iter().find(|row| row.filled().any(|cell| key(cell) == wanted)) {
+            return vec![Cure::HeaderLine(row.line)];
+        }
+        let names: Vec<String> = self.names.iter().map(|name| key(name)).collect();
+        let is_text = matches!(self.origin, Origin::Text(_));
+        let mut cures = Vec::new();
+        if is_text && names.iter().any(|name| name.split([',', ';', '|', ':']).any(|part| part.trim() == wanted)) {
+            cures.push(Cure::Separator);
+        }
+        if is_text && !typed.is_ascii() && self.names.iter().any(|name| !name.is_ascii() && same_ascii(name, typed)) {
+            cures.push(Cure::Encoding);
+        }
+        cures.extend(self.notes.iter().filter_map(|note| note.cure.clone()).filter(|cure| *cure == Cure::Sheet));
+        cures
     }
 
     /// The columns of a model's inputs, followed by those of its targets if asked for.
@@ -205,7 +236,8 @@ impl Table {
             }
         }
         if !absent.is_empty() {
-            return Err(self.missing_column(TableProblem::MissingInputs { absent, present: names }));
+            let cures = self.cures_for_absent(&absent[0]);
+            return Err(self.error(TableProblem::MissingInputs { absent, present: names }).offering(cures));
         }
         found.iter().try_for_each(|&index| self.check_unique(index, &wanted))?;
         Ok(found)
@@ -230,7 +262,7 @@ impl Table {
     pub(crate) fn cell_error(&self, row: usize, column: usize, problem: CellProblem) -> Error {
         let (number, line) = (self.rows_before + row + 1, self.lines[row]);
         let place = match self.origin {
-            Origin::Text { .. } => format!("row {number} (line {line})"),
+            Origin::Text(_) => format!("row {number} (line {line})"),
             Origin::Sheet => format!("row {line} of the sheet"),
             Origin::Columns => format!("row {number}"),
         };
@@ -238,4 +270,9 @@ impl Table {
         let cell = Box::new(BadCell { table: self.name.clone(), row: place, column, text });
         Error::Cell { cell, problem, cures: Vec::new() }
     }
+}
+
+/// Whether two names differ only in the letters that depend on the encoding.
+fn same_ascii(a: &str, b: &str) -> bool {
+    a.replace(|c: char| !c.is_ascii(), "").eq_ignore_ascii_case(&b.replace(|c: char| !c.is_ascii(), ""))
 }

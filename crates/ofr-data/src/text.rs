@@ -1,4 +1,7 @@
-//! Numbers for people to read.
+//! Numbers, names and lists for people to read.
+
+use std::fmt;
+use std::ops::RangeInclusive;
 
 /// `value` to `digits` significant digits or as a whole number, with an exponent only where it is very large or small.
 pub fn significant(value: f64, digits: usize) -> String {
@@ -24,6 +27,44 @@ pub(crate) fn listed(texts: &[impl AsRef<str>]) -> String {
     let shown: Vec<_> = texts.iter().take(MOST).map(|text| quoted(text.as_ref())).collect();
     let more = if texts.len() > MOST { format!(" and {} more", texts.len() - MOST) } else { String::new() };
     shown.join(", ") + &more
+}
+
+/// Ascending line numbers, shown like `1-4, 9`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lines {
+    runs: Vec<RangeInclusive<usize>>,
+    /// The lines that there was no room for.
+    more: usize,
+}
+
+impl Lines {
+    /// More would fill the screen.
+    const MOST_RUNS: usize = 100;
+
+    pub fn push(&mut self, line: usize) {
+        let is_full = self.runs.len() == Self::MOST_RUNS;
+        match self.runs.last_mut() {
+            Some(run) if run.end() + 1 == line => *run = *run.start()..=line,
+            _ if is_full => self.more += 1,
+            _ => self.runs.push(line..=line),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.runs.is_empty()
+    }
+}
+
+impl fmt::Display for Lines {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (at, run) in self.runs.iter().enumerate() {
+            write!(f, "{}{}", if at == 0 { "" } else { ", " }, run.start())?;
+            if run.end() > run.start() {
+                write!(f, "-{}", run.end())?;
+            }
+        }
+        if self.more > 0 { write!(f, " and {} more", self.more) } else { Ok(()) }
+    }
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use chrono::DateTime;
 
-use crate::cell::{date, key, number, trim};
+use crate::cell::label::{self, Levels};
+use crate::cell::{date, key, number, tidy, trim};
 use crate::text::quoted;
-use crate::{ColumnKind, InputColumn, NameError, Schema, names};
+use crate::{ColumnKind, Decimal, InputColumn, NameError, Notation, Schema, names};
 
 impl Schema {
     /// The position of the input called `name`, matched as a table's header is. The error suggests the nearest name.
@@ -12,39 +13,58 @@ impl Schema {
         find(&self.inputs.iter().map(|input| input.name.clone()).collect::<Vec<_>>(), name, "input")
     }
 
-    /// The number that stands for `text` in input number `input`. A text with two meanings is refused.
+    /// The number that stands for `text` in input number `input`, read as its training table was. A text with two meanings is refused.
     pub fn parse_input(&self, input: usize, text: &str) -> Result<f64, String> {
-        self.inputs[input].parse(text)
+        let input = &self.inputs[input];
+        input.parse(text, self.notations.get(&input.name))
     }
 
     /// The number that stands for `text` in target number `target`.
     pub fn parse_target(&self, target: usize, text: &str) -> Result<f64, String> {
-        InputColumn { name: self.targets[target].clone(), kind: ColumnKind::Number }.parse(text)
+        let name = &self.targets[target];
+        InputColumn { name: name.clone(), kind: ColumnKind::Number }.parse(text, self.notations.get(name))
     }
 }
 
 impl InputColumn {
-    fn parse(&self, text: &str) -> Result<f64, String> {
-        let text = trim(text);
+    fn parse(&self, text: &str, notation: Option<&Notation>) -> Result<f64, String> {
+        let (text, name) = (trim(text), quoted(&self.name));
         let (value, expected) = match &self.kind {
             ColumnKind::Category { levels } => {
-                let spelling = number::parse(text).map(|number| number::spell(number.value));
-                let found = find(levels, text, "value")
-                    .or_else(|error| find(levels, &spelling.ok_or(&error)?, "").or(Err(error)));
-                return found.map(|code| code as f64).map_err(|error| format!("in {} {error}", quoted(&self.name)));
+                let code = Levels::new(levels).find(&tidy(label::spelling(text)));
+                let unknown = NameError::Unknown { what: "value", wanted: text.to_owned(), names: levels.clone() };
+                return code.map(|code| code as f64).ok_or_else(|| format!("in {name} {unknown}"));
             }
-            ColumnKind::Number => {
-                let number = number::parse(text).filter(|number| number.doubt() != Some(crate::Decimal::Comma));
-                (number.map(|number| number.value), "a number such as 1234.5")
-            }
+            ColumnKind::Number => (self.parse_number(text, notation)?, "a number such as 1234.5"),
             ColumnKind::Date => {
-                let date =
-                    date::parse_date(text).filter(|date| date.shows().is_some() || date.day_first == date.month_first);
-                (date.and_then(|date| date.day_first.or(date.month_first)), "a date such as 2024-12-31")
+                let order = notation.and_then(|notation| notation.dates);
+                let days = date::parse_date(text).and_then(|date| order.map_or(date.only(), |order| date.days(order)));
+                (days, "a date such as 2024-12-31")
             }
             ColumnKind::TimeOfDay => (date::parse_time(text), "a time such as 14:30"),
         };
-        value.ok_or_else(|| format!("{} needs {expected}, not {}", quoted(&self.name), quoted(text)))
+        value.ok_or_else(|| format!("{name} needs {expected}, not {}", quoted(text)))
+    }
+
+    fn parse_number(&self, text: &str, notation: Option<&Notation>) -> Result<Option<f64>, String> {
+        let (number, unit) = match (number::parse(text), number::parse_quantity(text)) {
+            (Some(number), _) => (number, None),
+            (None, Some((number, unit))) if notation.is_some() => (number, Some(unit)),
+            _ => return Ok(None),
+        };
+        let value = match (number.doubt(), notation) {
+            (Some(mark), Some(own)) if own.thousands && own.decimal == Some(mark.other()) => {
+                (number.value * 1000.0).round()
+            }
+            (Some(Decimal::Comma), _) if notation.and_then(|own| own.decimal) != Some(Decimal::Comma) => {
+                return Ok(None);
+            }
+            _ => number.value,
+        };
+        if let Some(Err(problem)) = notation.map(|own| own.check_unit(&self.name, unit, value.abs())) {
+            return Err(format!("in {}, {} {problem}", quoted(&self.name), quoted(text)));
+        }
+        Ok(Some(if unit == Some("%") { number::from_percent(value) } else { value }))
     }
 
     /// The text for `value`, which [`Schema::parse_input`] reads back. Times are given to the second.
@@ -85,8 +105,12 @@ fn values_read_back_and_doubtful_ones_are_refused() {
         (&dates, "1970-01-02T06:00", 1.25, "1970-01-02 06:00:00"),
         (&times, "14:30", 14.5, "14:30:00"),
     ] {
-        assert_eq!((column.parse(typed), column.parse(spelled)), (Ok(value), Ok(value)));
+        assert_eq!((column.parse(typed, None), column.parse(spelled, None)), (Ok(value), Ok(value)));
         assert_eq!(column.spell(value), spelled);
     }
-    assert!(numbers.parse("1,234").is_err() && dates.parse("01/02/2024").is_err() && tools.parse("1").is_err());
+    assert!(
+        numbers.parse("1,234", None).is_err()
+            && dates.parse("01/02/2024", None).is_err()
+            && tools.parse("1", None).is_err()
+    );
 }

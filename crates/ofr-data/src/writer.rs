@@ -41,12 +41,12 @@ impl<W: Write> ResultWriter<W> {
         Ok(writer)
     }
 
-    /// Writes one row of a chunk, then one value for each result column.
+    /// Writes one row of a chunk, then one value for each result column, unless it is a row of totals.
     pub fn write_row(&mut self, chunk: &Chunk, row: usize, results: &[Value]) -> io::Result<()> {
         for (text, &number) in chunk.cells(row).zip(chunk.respelt(row)) {
             self.write(if number.is_nan() { Value::Text(text) } else { Value::Number(number) })?;
         }
-        self.end_row(results.iter().copied())
+        self.end_row(results.iter().map(|&result| if chunk.is_data[row] { result } else { Value::Text("") }))
     }
 
     /// Writes a row that comes from no table, after a header with results alone.

@@ -9,7 +9,6 @@ const CERTAIN: &[&str] = &[
     "%Y/%m/%d",
     "%Y.%m.%d",
     "%d.%m.%Y",
-    "%d.%m.%y",
     "%d %B %Y",
     "%d-%B-%Y",
     "%d-%B-%y",
@@ -19,32 +18,32 @@ const CERTAIN: &[&str] = &[
     "%B %d %Y",
     "%Y年%m月%d日",
 ];
-const DAY_FIRST: &[&str] = &["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y"];
+const DAY_FIRST: &[&str] = &["%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y", "%d.%m.%y"];
+const YEAR_FIRST: &[&str] = &["%y/%m/%d", "%y-%m-%d", "%y.%m.%d"];
 const MONTH_FIRST: &[&str] = &["%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y", "%m-%d-%y"];
 
-/// Days since 1970-01-01 under each order of day and month. At least one is a date.
+/// Days since 1970-01-01 under each of [`DateOrder::ALL`]. At least one is a date.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Date {
-    pub day_first: Option<f64>,
-    pub month_first: Option<f64>,
-}
+pub(crate) struct Date([Option<f64>; 3]);
 
 impl Date {
     pub fn days(self, order: DateOrder) -> Option<f64> {
-        match order {
-            DateOrder::DayFirst => self.day_first,
-            DateOrder::MonthFirst => self.month_first,
-            DateOrder::YearFirst => self.day_first.filter(|_| self.day_first == self.month_first),
-        }
+        self.0[order as usize]
     }
 
-    /// The order, if only one gives a date.
-    pub fn shows(self) -> Option<DateOrder> {
-        match (self.day_first, self.month_first) {
-            (Some(_), None) => Some(DateOrder::DayFirst),
-            (None, Some(_)) => Some(DateOrder::MonthFirst),
-            _ => None,
-        }
+    /// In the first order that gives a date.
+    pub fn any(self) -> Option<f64> {
+        self.0.into_iter().flatten().next()
+    }
+
+    /// The date, if all the orders that give one agree.
+    pub fn only(self) -> Option<f64> {
+        self.any().filter(|&first| self.0.into_iter().flatten().all(|days| days == first))
+    }
+
+    /// Whether it is written in a way that knows no orders.
+    pub fn is_certain(self) -> bool {
+        self.0 == [self.0[0]; 3]
     }
 }
 
@@ -57,10 +56,12 @@ pub(crate) fn parse_date(text: &str) -> Option<Date> {
         return None;
     }
     if let Some(days) = days(text, CERTAIN) {
-        return Some(Date { day_first: Some(days), month_first: Some(days) });
+        return Some(Date([Some(days); 3]));
     }
-    let date = Date { day_first: days(text, DAY_FIRST), month_first: days(text, MONTH_FIRST) };
-    date.day_first.or(date.month_first).map(|_| date)
+    let has_two_digits = text.bytes().take(2).all(|byte| byte.is_ascii_digit());
+    let date =
+        Date([days(text, DAY_FIRST), days(text, MONTH_FIRST), days(text, YEAR_FIRST).filter(|_| has_two_digits)]);
+    date.any().map(|_| date)
 }
 
 fn days(text: &str, formats: &[&str]) -> Option<f64> {
@@ -127,7 +128,7 @@ mod tests {
             "March 15, 2024 18:00",
         ] {
             let date = parse_date(text).expect(text);
-            assert_eq!(date.day_first.or(date.month_first), Some(19_797.75), "{text}");
+            assert_eq!(date.any(), Some(19_797.75), "{text}");
         }
     }
 

@@ -7,6 +7,8 @@ pub(crate) struct Number {
     /// Always finite. A doubtful mark is taken as the decimal mark.
     pub value: f64,
     pub mark: Mark,
+    /// The zeros that end its decimals, which tell the label 1.10 from 1.1.
+    pub zeros: u8,
 }
 
 impl Number {
@@ -35,7 +37,7 @@ pub(crate) fn parse(text: &str) -> Option<Number> {
 #[inline]
 pub(crate) fn parse_plain(bytes: &[u8]) -> Option<Number> {
     let value = fast_float2::parse::<f64, _>(bytes).ok().filter(|value| value.is_finite())?;
-    Some(Number { value: value + 0.0, mark: point_mark(bytes) })
+    Some(Number { value: value + 0.0, mark: point_mark(bytes), zeros: closing_zeros(bytes) })
 }
 
 /// Reads the plain number that `bytes` starts with, and gives its length. Once a column is known
@@ -48,7 +50,47 @@ pub(crate) fn parse_start(bytes: &[u8], shows_points: bool) -> Option<(Number, u
     let (size, length) = fast_float2::parse_partial::<f64, _>(digits).ok().filter(|found| found.0.is_finite())?;
     let (value, text) = (f64::from_bits(size.to_bits() | (sign as u64) << 63), &digits[..length]);
     let mark = if shows_points && !matches!(text, [.., b'.', _, _, _]) { Mark::Nothing } else { point_mark(text) };
-    Some((Number { value: value + 0.0, mark }, sign + length))
+    if !shows_points && mark == Mark::Nothing && is_code(&bytes[..sign + length]) {
+        return None;
+    }
+    Some((Number { value: value + 0.0, mark, zeros: closing_zeros(text) }, sign + length))
+}
+
+#[inline]
+fn closing_zeros(bytes: &[u8]) -> u8 {
+    if bytes.last() != Some(&b'0') {
+        return 0;
+    }
+    let has_decimals = bytes.iter().rfind(|byte| !byte.is_ascii_digit()) == Some(&b'.');
+    if has_decimals {
+        bytes.iter().rev().take(u8::MAX.into()).take_while(|&&byte| byte == b'0').count() as u8
+    } else {
+        0
+    }
+}
+
+/// Whether a number's value loses what its text says as a label, as with `007`, `12E3` and very long ones.
+#[inline]
+pub(crate) fn is_code(bytes: &[u8]) -> bool {
+    let has_leading_zero = matches!(bytes, [b'0', _, ..] | [b'-' | b'+', b'0', ..]);
+    let has_exponent = bytes.windows(2).any(|pair| matches!(pair, [b'e' | b'E', b'0'..=b'9']));
+    (has_leading_zero || has_exponent || has_too_many_digits(bytes)) && !bytes.iter().any(|byte| b".,".contains(byte))
+}
+
+/// Whether it is a whole number that an `f64` may not tell from its neighbours.
+#[inline]
+pub(crate) fn has_too_many_digits(bytes: &[u8]) -> bool {
+    bytes.len() > 15 && all_digits(&bytes[1..])
+}
+
+/// As a spreadsheet stores it, so that a workbook and its CSV export agree.
+pub(crate) fn from_percent(value: f64) -> f64 {
+    format!("{value}e-2").parse().unwrap_or(f64::NAN)
+}
+
+/// The number of `2.37 ± 0.15` and what follows it.
+pub(crate) fn split_tolerance(text: &str) -> Option<(&str, &str)> {
+    text.split_once('±').or_else(|| text.split_once("+/-")).map(|(value, rest)| (value.trim_end(), rest.trim_start()))
 }
 
 #[inline]
@@ -78,11 +120,14 @@ fn parse_with_comma(bytes: &[u8]) -> Option<Number> {
     Some(Number { mark: if doubtful { Mark::Doubtful(Decimal::Comma) } else { Mark::Shows(Decimal::Comma) }, ..number })
 }
 
-/// Typographic and accountants' minus signs, groups of thousands, and Fortran's exponent.
+/// Typographic and accountants' minus signs, groups of thousands, Fortran's exponent, and a tolerance.
 #[cold]
 fn parse_formatted(text: &str) -> Option<Number> {
     if text.len() > 64 || text.bytes().any(|byte| byte.is_ascii_alphabetic() && !b"eEdD".contains(&byte)) {
         return None;
+    }
+    if let Some((value, tolerance)) = split_tolerance(text) {
+        return parse(tolerance.trim_end_matches(['%', ' '])).and(parse(value));
     }
     let text: String = text.chars().map(ascii_form).collect();
     let text = text.replace("D+", "e+").replace("D-", "e-");
@@ -133,6 +178,10 @@ pub(crate) fn parse_quantity(text: &str) -> Option<(Number, &str)> {
     const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
     if text.len() > 64 {
         return None;
+    }
+    // Such as `5 mm ± 0.1 mm`.
+    if let Some(quantity) = split_tolerance(text).and_then(|(value, _)| parse_quantity(value)) {
+        return Some(quantity);
     }
     if let Some(at) = text.find(CURRENCIES).filter(|&at| matches!(&text[..at], "" | "-" | "(")) {
         let sign = text[at..].matches(CURRENCIES).next()?;
@@ -189,6 +238,8 @@ mod tests {
             ("(2.5)", -2.5),
             ("2.5-", -2.5),
             ("1.5D+02", 150.0),
+            ("2.37 ± 0.15", 2.37),
+            ("2,5+/-3%", 2.5),
         ] {
             assert_eq!(parse(text).map(|number| number.value), Some(value), "{text}");
         }

@@ -1,5 +1,8 @@
 //! Files of every format, as records of text.
 
+mod arrow;
+mod grid;
+mod ods;
 mod parquet;
 mod separator;
 mod sheet;
@@ -7,15 +10,16 @@ mod text;
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use csv::StringRecord;
+use flate2::read::MultiGzDecoder;
 
 use crate::cell::number::Number;
 use crate::cell::trim;
-use crate::limits::MAX_COLUMNS;
-use crate::{Error, Notice, ReadOptions, TableProblem};
+use crate::{Cure, Error, Notice, ReadOptions, Separator, TableProblem};
 
 /// The bytes from which a file's format, encoding and separator are told.
 const HEAD_BYTES: u64 = 1 << 20;
@@ -25,6 +29,8 @@ pub(crate) struct Record {
     pub cells: StringRecord,
     /// The line of a text file or the row of a sheet, from 1.
     pub line: usize,
+    /// Where spaces separate the cells: the characters of the line that each takes up.
+    pub places: Vec<Range<usize>>,
 }
 
 impl Record {
@@ -39,6 +45,11 @@ impl Record {
 
     pub fn filled(&self) -> impl Iterator<Item = &str> {
         self.trimmed().filter(|cell| !cell.is_empty())
+    }
+
+    /// Drops the cells outside `columns`.
+    pub fn keep(&mut self, columns: &Range<usize>) {
+        self.cells = self.cells.iter().take(columns.end).skip(columns.start).collect();
     }
 
     /// The number of cells up to the last one that holds something.
@@ -56,14 +67,17 @@ pub(crate) trait Records: Send {
     fn read_numbers(&mut self, _width: usize, _numbers: &mut Vec<Number>) -> Option<usize> {
         None
     }
+
+    /// Whether the file is known to end within `line`, as when a logger is still writing it.
+    fn was_cut_at(&self, _line: usize) -> bool {
+        false
+    }
 }
 
 /// Where a table came from, as far as that bears on its numbers and on messages.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Origin {
-    Text {
-        semicolons: bool,
-    },
+    Text(Separator),
     Sheet,
     /// Parquet or memory: named columns, and nothing but data rows.
     Columns,
@@ -72,52 +86,64 @@ pub(crate) enum Origin {
 pub(crate) struct Source {
     pub records: Box<dyn Records>,
     pub origin: Origin,
+    /// Whether each column's type says that it holds categories. It may stop short.
+    pub declared: Vec<bool>,
     pub notes: Vec<Notice>,
 }
+
+impl Source {
+    fn new(records: impl Records + 'static, origin: Origin) -> Self {
+        Self { records: Box::new(records), origin, declared: Vec::new(), notes: Vec::new() }
+    }
+}
+
+type Bytes = Box<dyn Read + Send>;
 
 pub(crate) fn open(path: &Path, name: &str, options: &ReadOptions) -> Result<Source, Error> {
     let unreadable = |cause: io::Error| Error::read(name, cause);
     let is_stdin = path == Path::new("-");
-    let mut rest: Box<dyn Read + Send> =
+    if !is_stdin && path.is_dir() {
+        return guarded(|| parquet::open_folder(path)).map_err(|cause| Error::read(name, cause));
+    }
+    let mut rest: Bytes =
         if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path).map_err(unreadable)?) };
-    let mut head = Vec::new();
-    rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(unreadable)?;
-    let is_workbook = head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xd0\xcf\x11\xe0");
-    let source = if is_workbook {
+    let mut head = read_head(&mut rest).map_err(unreadable)?;
+    let is_gzip = head.starts_with(b"\x1f\x8b");
+    if is_gzip {
+        rest = Box::new(MultiGzDecoder::new(Cursor::new(head).chain(rest)));
+        head = read_head(&mut rest).map_err(unreadable)?;
+    }
+    let source = if head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xd0\xcf\x11\xe0") {
         rest.read_to_end(&mut head).map_err(unreadable)?;
-        guarded(|| sheet::open(&head, options.sheet.as_deref()))
+        match guarded(|| sheet::open(&head, options.sheet.as_deref())).transpose() {
+            Some(source) => source,
+            None => return Err(Error::table(name, TableProblem::NoVisibleSheet).offering([Cure::Sheet])),
+        }
+    } else if head.starts_with(b"PAR1") && head.contains(&0) {
+        // Parquet is read from its end, which a pipe does not allow.
+        let is_seekable = !is_stdin && !is_gzip && path.is_file();
+        let file = if is_seekable { File::open(path) } else { spooled(Cursor::new(head).chain(rest)) };
+        let file = file.map_err(unreadable)?;
+        guarded(|| parquet::open(file))
     } else {
-        open_single_table(path, head, rest, options)
+        text::open(head, rest, options)
     };
     source.map_err(|cause| Error::read(name, cause))
 }
 
-fn open_single_table(
-    path: &Path,
-    head: Vec<u8>,
-    rest: Box<dyn Read + Send>,
-    options: &ReadOptions,
-) -> Result<Source, String> {
-    if !(head.starts_with(b"PAR1") && head.contains(&0)) {
-        return text::open(head, rest, options.separator);
-    }
-    // Parquet is read from its end, which a pipe does not allow.
-    let file = if path != Path::new("-") && path.is_file() {
-        File::open(path)
-    } else {
-        tempfile::tempfile().and_then(|mut file| io::copy(&mut Cursor::new(head).chain(rest), &mut file).map(|_| file))
-    };
-    guarded(|| parquet::open(file.map_err(|cause| cause.to_string())?))
+fn read_head(bytes: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    bytes.take(HEAD_BYTES).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+fn spooled(mut bytes: impl Read) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    io::copy(&mut bytes, &mut file)?;
+    Ok(file)
 }
 
 /// The readers of binary formats panic on some damaged files.
 fn guarded<T>(read: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err("the file is damaged; save it again".to_owned()))
-}
-
-pub(crate) fn check_width(width: usize) -> Result<(), TableProblem> {
-    if width > MAX_COLUMNS {
-        return Err(TableProblem::TooWide(width));
-    }
-    Ok(())
 }

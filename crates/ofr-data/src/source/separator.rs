@@ -7,23 +7,24 @@ use super::{Record, Records};
 use crate::Separator::{self, Byte, Spaces};
 use crate::cell::is_value;
 
-const SAMPLE_ROWS: usize = 200;
+const SAMPLE_ROWS: usize = 1000;
 const SAMPLE_CELLS: usize = 20_000;
 const MARKS: [char; 4] = ['\t', ';', ',', '|'];
 /// Stands in where a line is one cell.
 const NO_SEPARATOR: Separator = Byte(0x1f);
 
-pub(super) fn detect(sample: &[u8]) -> Separator {
+/// The lines before `first_line` do not count.
+pub(super) fn detect(sample: &[u8], first_line: usize) -> Separator {
     // Excel's own declaration. The line itself is skipped later, like any title.
     if let [b's', b'e', b'p', b'=', byte, b'\r' | b'\n', ..] = sample {
         return Byte(*byte);
     }
-    if is_one_column(&records(sample, NO_SEPARATOR)) {
+    if is_one_column(&records(sample, NO_SEPARATOR, first_line)) {
         return NO_SEPARATOR;
     }
     let mut best = (0.0, NO_SEPARATOR);
     for separator in MARKS.map(|mark| Byte(mark as u8)).into_iter().chain([Spaces]) {
-        let score = score(&records(sample, separator), separator);
+        let score = score(&records(sample, separator, first_line), separator);
         if score > best.0 {
             best = (score, separator);
         }
@@ -31,11 +32,11 @@ pub(super) fn detect(sample: &[u8]) -> Separator {
     best.1
 }
 
-fn records(sample: &[u8], separator: Separator) -> Vec<Record> {
+fn records(sample: &[u8], separator: Separator, first_line: usize) -> Vec<Record> {
     let mut reader = TextRecords::new(sample, separator);
     let (mut records, mut record, mut cells) = (Vec::new(), Record::default(), 0);
     while records.len() < SAMPLE_ROWS && cells < SAMPLE_CELLS && reader.read(&mut record) == Ok(true) {
-        if record.reach() > 0 {
+        if record.reach() > 0 && record.line >= first_line {
             cells += record.cells.len();
             records.push(record.clone());
         }

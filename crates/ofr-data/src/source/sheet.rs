@@ -2,112 +2,116 @@
 
 use std::io::Cursor;
 
-use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{Data, Dimensions, ExcelDateTime, Range, Reader, SheetType, SheetVisible, Sheets};
 
-use super::{Origin, Record, Records, Source, check_width};
-use crate::cell::{is_value, number};
-use crate::limits::MAX_CELLS;
+use super::grid::{Filled, Grid, check_fill};
+use super::ods::{self, Merges};
+use super::{Origin, Source};
+use crate::cell::number;
 use crate::text::quoted;
 use crate::{Cure, Notice, names};
 
 /// A sheet with fewer rows of values may be a cover page.
 const ROWS_OF_A_TABLE: usize = 3;
+/// A date in the first year of a workbook's calendar is a time that has run past 24:00.
+const DAYS_OF_A_CLOCK: f64 = 366.0;
 
-type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
+struct Workbook<'a> {
+    sheets: Sheets<Cursor<&'a [u8]>>,
+    ods_merges: Merges,
+}
 
-pub(super) fn open(bytes: &[u8], wanted: Option<&str>) -> Result<Source, String> {
-    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
+/// `None` if no sheet is `wanted` and none is visible.
+pub(super) fn open(bytes: &[u8], wanted: Option<&str>) -> Result<Option<Source>, String> {
+    let ods_merges = ods::survey(bytes)?;
+    let sheets = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))
         .map_err(|_| "it is a damaged or locked workbook, or an archive; unpack it, or save it again".to_owned())?;
-    let mut notes = Vec::new();
-    let sheet = if let Some(wanted) = wanted {
-        let all = workbook.sheet_names();
-        Sheet::read(&mut workbook, &all[names::find(&all, wanted, "sheet").map_err(|error| error.to_string())?])?
-    } else {
-        let shown = workbook.sheets_metadata().iter();
-        let shown = shown.filter(|sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet);
-        let shown: Vec<_> = shown.map(|sheet| sheet.name.clone()).collect();
-        let (name, sheet) = first_table(&mut workbook, &shown)?;
-        if shown.len() > 1 {
-            notes.push(Notice::new(format!("read sheet {}, one of {}", quoted(name), shown.len()), Cure::Sheet));
-        }
-        sheet
-    };
-    Ok(Source { records: Box::new(sheet), origin: Origin::Sheet, notes })
-}
-
-fn first_table<'a>(workbook: &mut Workbook, names: &'a [String]) -> Result<(&'a str, Sheet), String> {
-    let mut best: Option<(usize, &str, Sheet)> = None;
-    for name in names {
-        let sheet = Sheet::read(workbook, name)?;
-        let rows = sheet.cells.chunk_by(|a, b| a.0 == b.0);
-        let with_values = rows.map(|row| row.iter().filter(|cell| is_value(&cell.2)).count().min(2));
-        let merit = with_values.take(1000).sum::<usize>() + usize::from(!sheet.cells.is_empty());
-        if merit > 2 * ROWS_OF_A_TABLE {
-            return Ok((name, sheet));
-        }
-        if best.as_ref().is_none_or(|best| merit > best.0) {
-            best = Some((merit, name, sheet));
+    let mut workbook = Workbook { sheets, ods_merges };
+    if let Some(wanted) = wanted {
+        let all = workbook.sheets.sheet_names();
+        let at = names::find(&all, wanted, "sheet").map_err(|error| error.to_string())?;
+        return Ok(Some(Source::new(workbook.grid(&all[at])?, Origin::Sheet)));
+    }
+    let mut shown = Vec::new();
+    for sheet in workbook.sheets.sheets_metadata() {
+        if sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet {
+            shown.push(sheet.name.clone());
         }
     }
-    best.map(|(_, name, sheet)| (name, sheet)).ok_or_else(|| "it has no visible sheet; name one".to_owned())
+    let Some((name, grid)) = workbook.first_table(&shown)? else { return Ok(None) };
+    let mut source = Source::new(grid, Origin::Sheet);
+    if shown.len() > 1 {
+        source.notes.push(Notice::new(format!("read sheet {}, one of {}", quoted(name), shown.len()), Cure::Sheet));
+    }
+    Ok(Some(source))
 }
 
-/// Only the filled cells, so that one in a far corner costs nothing.
-struct Sheet {
-    /// Row, column and text, in that order.
-    cells: Vec<(u32, u32, Box<str>)>,
-    columns: std::ops::Range<u32>,
-    next: usize,
-}
+impl Workbook<'_> {
+    fn first_table<'a>(&mut self, names: &'a [String]) -> Result<Option<(&'a str, Grid)>, String> {
+        let mut best: Option<(&str, Grid)> = None;
+        for name in names {
+            let grid = self.grid(name)?;
+            if grid.merit() > 2 * ROWS_OF_A_TABLE {
+                return Ok(Some((name, grid)));
+            }
+            if best.as_ref().is_none_or(|best| grid.merit() > best.1.merit()) {
+                best = Some((name, grid));
+            }
+        }
+        Ok(best)
+    }
 
-impl Sheet {
-    fn read(workbook: &mut Workbook, name: &str) -> Result<Self, String> {
-        let damaged = |cause: &dyn std::fmt::Display| format!("sheet {} is damaged: {cause}", quoted(name));
+    fn grid(&mut self, name: &str) -> Result<Grid, String> {
         let mut cells = Vec::new();
-        let mut keep = |(row, column): (u32, u32), data: &Data| {
-            let text = text(data);
-            if !text.is_empty() {
-                cells.push((row, column, text.into_boxed_str()));
+        let merges = self.read(name, &mut cells).map_err(|cause| format!("sheet {}: {cause}", quoted(name)))?;
+        Grid::new(cells, &merges)
+    }
+
+    /// Adds the sheet's filled cells to `cells`, one by one where calamine can, and gives its merged ranges.
+    fn read(&mut self, name: &str, cells: &mut Vec<Filled>) -> Result<Vec<Dimensions>, Box<dyn std::error::Error>> {
+        Ok(match &mut self.sheets {
+            Sheets::Xlsx(xlsx) => {
+                let merges = xlsx.merge_cells_by_sheet_name(name)?;
+                let mut reader = xlsx.worksheet_cells_reader(name)?;
+                while let Some(cell) = reader.next_cell()? {
+                    keep(cells, cell.get_position(), &cell.get_value().clone().into())?;
+                }
+                merges
             }
-            if cells.len() > MAX_CELLS / 10 {
-                return Err(format!("a sheet has over {} cells, which is the limit; use CSV", MAX_CELLS / 10));
+            Sheets::Xlsb(xlsb) => {
+                let merges = xlsb.merge_cells_by_sheet_name(name)?;
+                let mut reader = xlsb.worksheet_cells_reader(name)?;
+                while let Some(cell) = reader.next_cell()? {
+                    keep(cells, cell.get_position(), &cell.get_value().clone().into())?;
+                }
+                merges
             }
-            Ok(())
-        };
-        if let Sheets::Xlsx(xlsx) = workbook {
-            let mut reader = xlsx.worksheet_cells_reader(name).map_err(|cause| damaged(&cause))?;
-            while let Some(cell) = reader.next_cell().map_err(|cause| damaged(&cause))? {
-                keep(cell.get_position(), &cell.get_value().clone().into())?;
+            Sheets::Xls(xls) => {
+                keep_all(cells, &xls.worksheet_range(name)?)?;
+                xls.merge_cells_by_sheet_name(name)?
             }
-        } else {
-            let range = workbook.worksheet_range(name).map_err(|cause| damaged(&cause))?;
-            let (top, left) = range.start().unwrap_or_default();
-            range
-                .used_cells()
-                .try_for_each(|(row, column, data)| keep((top + row as u32, left + column as u32), data))?;
-        }
-        cells.sort_by_key(|cell| (cell.0, cell.1));
-        cells.dedup_by_key(|cell| (cell.0, cell.1));
-        let columns = cells.iter().map(|cell| cell.1);
-        let columns = columns.clone().min().unwrap_or(0)..columns.max().map_or(0, |last| last.saturating_add(1));
-        check_width(columns.len()).map_err(|problem| problem.to_string())?;
-        Ok(Self { cells, columns, next: 0 })
+            Sheets::Ods(ods) => {
+                keep_all(cells, &ods.worksheet_range(name)?)?;
+                self.ods_merges.remove(name).unwrap_or_default()
+            }
+        })
     }
 }
 
-impl Records for Sheet {
-    fn read(&mut self, record: &mut Record) -> Result<bool, String> {
-        let Some(&(row, ..)) = self.cells.get(self.next) else { return Ok(false) };
-        record.line = row as usize + 1;
-        record.cells.clear();
-        let filled = self.cells[self.next..].iter().take_while(|cell| cell.0 == row);
-        self.next += filled.clone().count();
-        let mut filled = filled.peekable();
-        for column in self.columns.clone() {
-            record.cells.push_field(filled.next_if(|cell| cell.1 == column).map_or("", |cell| &cell.2));
-        }
-        Ok(true)
+fn keep_all(cells: &mut Vec<Filled>, range: &Range<Data>) -> Result<(), String> {
+    let (top, left) = range.start().unwrap_or_default();
+    for (row, column, data) in range.used_cells() {
+        keep(cells, (top + row as u32, left + column as u32), data)?;
     }
+    Ok(())
+}
+
+fn keep(cells: &mut Vec<Filled>, (row, column): (u32, u32), data: &Data) -> Result<(), String> {
+    let text = text(data);
+    if !text.is_empty() {
+        cells.push(Filled { row, column, text: text.into_boxed_str() });
+    }
+    check_fill(cells.len() as u64, 0)
 }
 
 fn text(data: &Data) -> String {
@@ -120,6 +124,8 @@ fn text(data: &Data) -> String {
         Data::DateTime(moment) => moment_text(moment),
         // OpenDocument writes a time of day as PT18H30M00S.
         Data::DurationIso(text) => text.replace(['P', 'T', 'S'], "").replace(['H', 'M'], ":"),
+        // Whatever the error, and in whatever language.
+        Data::Error(_) => "#N/A".to_owned(),
         other => other.to_string(),
     }
 }
@@ -135,7 +141,7 @@ fn moment_text(moment: &ExcelDateTime) -> String {
     if days < 0.0 {
         return number::spell(days);
     }
-    if moment.is_duration() || days < 1.0 {
+    if moment.is_duration() || days < DAYS_OF_A_CLOCK {
         return clock((days * 86_400_000.0).round() as u64);
     }
     let (year, month, day, hours, minutes, seconds, milliseconds) = moment.to_ymd_hms_milli();

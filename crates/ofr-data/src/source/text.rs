@@ -3,35 +3,47 @@
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{HEAD_BYTES, Origin, Record, Records, Source, separator};
+use super::{Bytes, HEAD_BYTES, Origin, Record, Records, Source, read_head, separator};
 use crate::cell::number::{self, Mark, Number};
 use crate::limits::MAX_ROW_BYTES;
-use crate::{Decimal, Separator};
+use crate::text::quoted;
+use crate::{Cure, Decimal, Notice, ReadOptions, Separator};
 
 const BUFFER_BYTES: usize = 1 << 16;
 
-pub(super) fn open(head: Vec<u8>, rest: Box<dyn Read + Send>, chosen: Option<Separator>) -> Result<Source, String> {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&head, (head.len() as u64) < HEAD_BYTES);
+pub(super) fn open(head: Vec<u8>, rest: Bytes, options: &ReadOptions) -> Result<Source, String> {
+    let encoding = match &options.encoding {
+        Some(name) => Encoding::for_label_no_replacement(name.as_bytes())
+            .ok_or_else(|| format!("{} is no known encoding; name one such as utf-8 or windows-1250", quoted(name)))?,
+        None => guess_encoding(&head),
+    };
+    let is_guess = options.encoding.is_none() && encoding != UTF_8 && Encoding::for_bom(&head).is_none();
     let mut decoded = DecodeReaderBytesBuilder::new()
-        .encoding(Some(detector.guess(None, Utf8Detection::Allow)))
+        .encoding(Some(encoding))
         .bom_override(true)
         .strip_bom(true)
         .build(Cursor::new(head).chain(rest));
-    let mut sample = Vec::new();
-    decoded.by_ref().take(HEAD_BYTES).read_to_end(&mut sample).map_err(|cause| cause.to_string())?;
-    let is_binary = |byte: &&u8| matches!(**byte, 0..=8 | 14..=25);
-    if sample.iter().filter(is_binary).count() > 2 + sample.len() / 50 {
+    let sample = read_head(&mut decoded).map_err(|cause| cause.to_string())?;
+    if sample.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25)).count() > 2 + sample.len() / 50 {
         return Err("it is not a text table, a spreadsheet or Parquet; unpack it, or save it as CSV".to_owned());
     }
-    let separator = chosen.unwrap_or_else(|| separator::detect(&sample));
-    Ok(Source {
-        records: Box::new(TextRecords::new(Cursor::new(sample).chain(decoded), separator)),
-        origin: Origin::Text { semicolons: separator == Separator::Byte(b';') },
-        notes: Vec::new(),
-    })
+    let separator = options.separator.unwrap_or_else(|| separator::detect(&sample, options.header_line.unwrap_or(1)));
+    let records = TextRecords::new(Cursor::new(sample).chain(decoded), separator);
+    let mut source = Source::new(records, Origin::Text(separator));
+    if is_guess {
+        source.notes.push(Notice::new(format!("read the text as {}", encoding.name()), Cure::Encoding));
+    }
+    Ok(source)
+}
+
+/// A table has little text to go by, and without a Western domain as a hint `µm` passes for one Chinese character.
+fn guess_encoding(head: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(head, (head.len() as u64) < HEAD_BYTES);
+    detector.guess(Some(b"fr"), Utf8Detection::Allow)
 }
 
 pub(super) struct TextRecords<R> {
@@ -41,6 +53,8 @@ pub(super) struct TextRecords<R> {
     /// The lines that `read_numbers` took, which `csv` has not counted.
     bypassed: usize,
     shows_points: Vec<bool>,
+    /// The first line of the record that the file ends in, if no line break ends it.
+    cut_line: Option<usize>,
 }
 
 impl<R: Read> TextRecords<R> {
@@ -49,11 +63,19 @@ impl<R: Read> TextRecords<R> {
             Separator::Byte(byte) => (byte, false),
             Separator::Spaces => (b' ', true),
         };
-        let lines = Lines { text: text.chain(&b"\n"[..]), spaces, after_return: false, in_row: 0, ended: false };
+        let lines = Lines {
+            text,
+            spaces,
+            after_return: false,
+            in_row: 0,
+            ended: false,
+            last_byte: b'\n',
+            lacks_last_break: false,
+        };
         let mut builder = csv::ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).flexible(true).buffer_capacity(BUFFER_BYTES);
         let reader = builder.from_reader(LineByLine(BufReader::with_capacity(BUFFER_BYTES, lines)));
-        Self { reader, delimiter, spaces, bypassed: 0, shows_points: Vec::new() }
+        Self { reader, delimiter, spaces, bypassed: 0, shows_points: Vec::new(), cut_line: None }
     }
 
     fn line(&self) -> usize {
@@ -76,9 +98,17 @@ impl<R: Read + Send> Records for TextRecords<R> {
         }
         record.line = if after == before + 1 { before } else { after - 1 - inner_breaks() };
         if self.spaces {
-            record.cells = record.cells.iter().filter(|cell| !cell.is_empty()).collect();
+            drop_spaces(record);
+        }
+        let text = &self.reader.get_ref().0;
+        if text.get_ref().lacks_last_break && text.buffer().is_empty() {
+            self.cut_line = Some(record.line);
         }
         Ok(true)
+    }
+
+    fn was_cut_at(&self, line: usize) -> bool {
+        self.cut_line == Some(line)
     }
 
     fn read_numbers(&mut self, width: usize, numbers: &mut Vec<Number>) -> Option<usize> {
@@ -106,6 +136,18 @@ impl<R: Read + Send> Records for TextRecords<R> {
     }
 }
 
+/// `csv` gives an empty cell for each further space.
+fn drop_spaces(record: &mut Record) {
+    record.places.clear();
+    let mut start = 0;
+    for cell in &record.cells {
+        let end = start + cell.chars().count();
+        record.places.extend((end > start).then_some(start..end));
+        start = end + 1;
+    }
+    record.cells = record.cells.iter().filter(|cell| !cell.is_empty()).collect();
+}
+
 /// Gives out at most one line at a time, so that `csv` never holds text beyond its record.
 struct LineByLine<R>(BufReader<R>);
 
@@ -121,12 +163,14 @@ impl<R: Read> Read for LineByLine<R> {
 
 /// Ends every line in one line feed, since `csv` counts only those, and bounds a row's length.
 struct Lines<R> {
-    /// With a last line feed, in case the file has none.
-    text: io::Chain<R, &'static [u8]>,
+    text: R,
     spaces: bool,
     after_return: bool,
     in_row: usize,
     ended: bool,
+    last_byte: u8,
+    /// Set once the line feed that the file lacks has been made up.
+    lacks_last_break: bool,
 }
 
 impl<R: Read> Read for Lines<R> {
@@ -135,7 +179,11 @@ impl<R: Read> Read for Lines<R> {
             let limit = MAX_ROW_BYTES >> 20;
             return Err(io::Error::other(format!("the row is over the limit of {limit} MB; is a quote left open?")));
         }
-        let count = self.text.read(buffer)?;
+        let mut count = self.text.read(buffer)?;
+        if count == 0 && !b"\r\n".contains(&self.last_byte) {
+            (buffer[0], count, self.lacks_last_break) = (b'\n', 1, true);
+        }
+        self.last_byte = buffer[..count].last().copied().unwrap_or(b'\n');
         self.ended = count == 0;
         self.in_row += count;
         if !self.spaces && !self.after_return && memchr::memchr(b'\r', &buffer[..count]).is_none() {

@@ -37,7 +37,7 @@ fn a_misspelt_name_gets_the_nearest() {
 
 #[test]
 fn unknown_categories_are_missing_and_counted() {
-    let schema = dataset("c,y\nB,1\nA,2\na ,3\nA,4\n").schema;
+    let schema = dataset("c,y\nB,1\nA,2\nA ,3\nA,4\n").schema;
     assert_eq!(schema.inputs[0].kind, ColumnKind::Category { levels: vec!["A".into(), "B".into()] });
     let found = table("c,y\nA,1\n A ,1\nb,1\nC,1\n,1\n").dataset_like(&schema).unwrap();
     assert_eq!(shown(&found.inputs), "[[0.0], [0.0], [1.0], [NaN], [NaN]]");

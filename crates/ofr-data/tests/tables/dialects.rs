@@ -6,7 +6,7 @@ use crate::*;
 
 #[track_caller]
 fn assert_is_runs(found: &Dataset) {
-    assert_eq!(found.schema, dataset(RUNS).schema);
+    assert_eq!(found.schema.inputs, dataset(RUNS).schema.inputs);
     assert_eq!(found.target(), [1.5, 2.25, 3.125, 4.0]);
     assert_eq!(
         shown(&found.inputs),
@@ -81,7 +81,6 @@ fn sheets_by_name() {
     };
     assert_eq!(sheet(" runs").unwrap().n_rows(), 4);
     assert_refused(sheet("Rnus"), &["did you mean \"Runs\""]);
-    assert_refused(sheet("Far"), &["16384 columns", "limit"]);
 }
 
 #[test]
@@ -133,8 +132,8 @@ fn public_files() {
         return eprintln!("skipped: {} is absent", folder.display());
     }
     for (name, target, rows, mean, n_inputs) in [
-        ("AirQualityUCI.csv", "C6H6(GT)", 9357, 1.86568, 14),
-        ("AirQuality_blank_tail.csv", "C6H6_GT", 9357, 1.86568, 14),
+        ("AirQualityUCI.csv", "C6H6(GT)", 8991, 10.0831, 14),
+        ("AirQuality_blank_tail.csv", "C6H6_GT", 8991, 10.0831, 14),
         ("auto-mpg.data", "1", 398, 23.5146, 7),
         ("yacht_data.txt", "7", 308, 10.4954, 6),
         ("airquality_R.csv", "Ozone", 116, 42.1293, 5),

@@ -3,8 +3,13 @@
 mod columns;
 mod damage;
 mod dialects;
+mod later;
+mod layouts;
+mod meanings;
 mod splits;
 mod streaming;
+mod summaries;
+mod workbooks;
 
 use std::path::{Path, PathBuf};
 
@@ -56,6 +61,33 @@ fn assert_refused<T>(result: Result<T, Error>, parts: &[&str]) {
     let error = result.err().expect("an error");
     let message = format!("{error} {:?}", error.cures());
     assert!(parts.iter().all(|part| message.contains(part)), "{message}");
+}
+
+#[track_caller]
+fn assert_noted(dataset: &Dataset, part: &str) {
+    assert!(dataset.notices().iter().any(|notice| notice.text.contains(part)), "{:?}", dataset.notices());
+}
+
+/// The categories of the first input.
+fn levels(dataset: &Dataset) -> Vec<&str> {
+    match &dataset.schema.inputs[0].kind {
+        ofr_data::ColumnKind::Category { levels } => levels.iter().map(String::as_str).collect(),
+        other => panic!("{other}"),
+    }
+}
+
+/// Uniform numbers from 0 to 1 with three decimals, the same for the same seed.
+fn draws(seed: u64) -> impl FnMut() -> f64 {
+    use rand::{RngExt, SeedableRng};
+    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(seed);
+    move || f64::from(rng.random_range(0..1000)) / 1000.0
+}
+
+/// A table `c,a,y` whose first column takes `cells` in turn.
+fn cycling(cells: &[&str], n_rows: usize) -> String {
+    let mut draw = draws(1);
+    let rows = (0..n_rows).map(|row| format!("{},{},{}\n", cells[row % cells.len()], draw(), draw()));
+    format!("c,a,y\n{}", rows.collect::<String>())
 }
 
 fn cases(cases: u32) -> Config {

@@ -61,3 +61,12 @@ fn later_chunks_keep_the_dialect_and_count_rows_on() {
     assert!(stream.notices().last().unwrap().text.ends_with(&format!("taken as missing: {n_unknown}")));
     assert_refused(stream.next().unwrap(), &["row 140002 (line 140003)"]);
 }
+
+#[test]
+fn a_row_goes_out_for_every_row() {
+    let rows = "mode,a\nnormal,5\nmin,5\nmax,5\n";
+    assert_eq!(predict(&schema(), rows).unwrap(), "mode,a,prediction\nnormal,5,5\nmin,5,5\nmax,5,5\n");
+    assert_eq!(predict(&schema(), "a,b\n,\n1,2\n,\n\n3,4\n,\n").unwrap(), "a,b,prediction\n,,\n1,2,1\n,,\n3,4,3\n");
+    let with_total = predict(&schema(), "a,b\n1,2.5\n2,4.1\n3,3.2\nSumme,9.8\n").unwrap();
+    assert!(with_total.ends_with("\n3,3.2,3\nSumme,9.8,\n"), "{with_total}");
+}

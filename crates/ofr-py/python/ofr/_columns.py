@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.utils import check_array, column_or_1d
 
 Floats: TypeAlias = NDArray[np.float64]
-Cells: TypeAlias = Floats | list[str]
+Cells: TypeAlias = Floats | list[str] | dict[str, list[str]]
 Table: TypeAlias = nw.DataFrame[Any] | NDArray[Any]
 Columns: TypeAlias = list[tuple[str, Cells]]
 
@@ -47,15 +47,12 @@ def unused_name(name: str, taken: Iterable[str]) -> str:
 def columns_of(table: Table, names: Sequence[str]) -> Columns:
     # In one piece where possible: taking a series out of a frame costs more than predicting a row.
     if isinstance(table, nw.DataFrame) and all(dtype in (nw.Float64, nw.Int64) for dtype in table.schema.dtypes()):
-        table = floats(table.to_numpy())
+        array = table.to_numpy()
+        # A gap in a nullable column makes an array of objects.
+        if array.dtype != object and not _has_huge_values(array):
+            table = floats(array)
     cells = map(cells_of, table.iter_columns()) if isinstance(table, nw.DataFrame) else map(_of_array, table.T)
     return list(zip(names, cells, strict=True))
-
-
-def categorical(table: Table, names: Sequence[str]) -> list[str]:
-    """The columns whose type says that they hold categories."""
-    types = table.schema.dtypes() if isinstance(table, nw.DataFrame) else []
-    return [name for name, dtype in zip(names, types, strict=False) if dtype in (nw.Categorical, nw.Enum)]
 
 
 def cells_of(values: Any) -> Cells:
@@ -77,16 +74,29 @@ def floats(values: Any) -> Floats:
 
 
 def _of_series(series: nw.Series[Any]) -> Cells:
-    if series.dtype == nw.Duration:
+    if series.dtype == nw.Duration("ns"):
+        series = series.dt.total_nanoseconds() / 1e9
+    elif series.dtype == nw.Duration:
         series = series.dt.total_microseconds() / 1e6
+    gaps = series.is_null().to_numpy()
     if series.dtype.is_numeric():
-        return floats(series.cast(nw.Float64).to_numpy())
-    return ["" if is_null else str(cell) for cell, is_null in zip(series.to_list(), series.is_null(), strict=True)]
+        numbers = np.where(gaps, np.nan, floats(series.cast(nw.Float64).fill_null(0.0).to_numpy()))
+        if not (series.dtype.is_integer() and _has_huge_values(numbers)):
+            return numbers
+    texts = ["" if is_gap else str(cell) for cell, is_gap in zip(series.to_list(), gaps, strict=True)]
+    return {"categories": texts} if series.dtype in (nw.Categorical, nw.Enum) else texts
 
 
 def _of_array(values: NDArray[Any]) -> Cells:
-    if values.dtype.kind in "fiu":
+    if values.dtype.kind == "m":
+        return floats(values / np.timedelta64(1, "s"))
+    if values.dtype.kind == "f" or (values.dtype.kind in "iu" and not _has_huge_values(values)):
         return floats(values)
     if values.dtype.kind == "S":
         values = values.astype(str)
     return ["" if cell is None else str(cell) for cell in values]
+
+
+def _has_huge_values(values: NDArray[Any]) -> bool:
+    """Whether a float may not tell some of them from their neighbours, as with 64-bit lot numbers."""
+    return bool((np.abs(values) >= 2**53).any())

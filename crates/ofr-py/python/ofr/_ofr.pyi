@@ -10,7 +10,7 @@ from ._cluster import Cluster
 __all__ = ["BUILD", "VERSION", "Model", "Worker", "check", "fit", "rescale", "save", "search_scaler"]
 
 _Floats: TypeAlias = NDArray[np.float64]
-_Columns: TypeAlias = Sequence[tuple[str, _Floats | list[str]]]
+_Columns: TypeAlias = Sequence[tuple[str, _Floats | list[str] | dict[str, list[str]]]]
 
 BUILD: str
 VERSION: str

@@ -307,7 +307,7 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
             "targets": target_names,
             "inputs": _arguments.strings(self.inputs),
             "ignore": _arguments.strings(self.ignore),
-            "categories": _arguments.strings(self.categories) + _columns.categorical(table, names),
+            "categories": _arguments.strings(self.categories),
             "missing": _arguments.strings(self.missing),
             "headerless_width": None if own_names else len(columns),
         }

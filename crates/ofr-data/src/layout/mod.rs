@@ -1,7 +1,15 @@
 //! Finds the header and the first row of data among titles, comments and units.
 
+mod aligned;
+mod beside;
+mod stacked;
+
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::ops::Range;
+
+pub(crate) use aligned::{align, join_phrases};
+pub(crate) use beside::table_columns;
 
 use crate::Schema;
 use crate::cell::{Markers, is_value, key, number};
@@ -11,10 +19,15 @@ use crate::source::Record;
 const MOST_UNIT_ROWS: usize = 4;
 
 pub(crate) struct Layout {
-    pub header: Option<usize>,
+    pub header: Option<Header>,
     pub first_data: usize,
     /// The columns that mostly hold numbers, dates or times.
     pub value_columns: Vec<usize>,
+}
+
+pub(crate) struct Header {
+    pub rows: Range<usize>,
+    pub names: Vec<String>,
 }
 
 /// What the rows of data look like, judged by the later records that hold values.
@@ -29,22 +42,50 @@ struct Body<'a> {
 /// `head` is the start of a file, without blank rows, and is not empty.
 pub(crate) fn find(head: &[Record], has_header: Option<bool>, markers: &Markers, model: Option<&Schema>) -> Layout {
     let body = Body::new(head, markers);
-    let header = match has_header {
-        Some(false) => None,
-        _ => model.and_then(|schema| naming_inputs(head, schema)).or_else(|| body.header(head, has_header.is_some())),
-    };
-    let first_data = match header {
-        Some(header) => {
-            header + 1 + head[header + 1..].iter().take(MOST_UNIT_ROWS).take_while(|row| body.is_units(row)).count()
+    if has_header != Some(false) {
+        if let Some(row) = model.and_then(|schema| naming_inputs(head, schema)) {
+            return body.under(head, row);
         }
-        None => head.iter().position(|row| body.values(row) > 0 && !is_remark(row)).unwrap_or(0),
-    };
-    Layout { header, first_data, value_columns: body.value_columns }
+        let start = body.end_of_preamble(head);
+        if let Some(row) = body.header(&head[start..], has_header.is_some()) {
+            return body.under(head, start + row).with_whole_header(head);
+        }
+    }
+    let first_data = head.iter().position(|row| body.values(row) > 0 && !is_remark(row)).unwrap_or(0);
+    Layout { header: None, first_data, value_columns: body.value_columns }
+}
+
+/// The layout of a table whose header is known to be the first row of `head`.
+pub(crate) fn under_first_row(head: &[Record], markers: &Markers) -> Layout {
+    Body::new(head, markers).under(head, 0).with_whole_header(head)
+}
+
+impl Layout {
+    fn with_whole_header(mut self, head: &[Record]) -> Self {
+        if let Some(header) = &mut self.header {
+            header.grow(&head[..self.first_data]);
+        }
+        self
+    }
+}
+
+/// The most frequent of `counts`, and the largest of equally frequent ones.
+pub(crate) fn commonest(counts: impl Iterator<Item = usize>) -> Option<usize> {
+    let mut counts: Vec<_> = counts.collect();
+    counts.sort_unstable();
+    counts.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0])
+}
+
+/// Such as `mm`, `[kN]` or `m/s`.
+pub(crate) fn looks_like_unit(cell: &str) -> bool {
+    cell.chars().count() <= 2
+        || cell.starts_with(['(', '[', '°'])
+        || cell.contains('/') && !cell.contains([' ', '(', '['])
 }
 
 fn naming_inputs(head: &[Record], schema: &Schema) -> Option<usize> {
     let wanted: Vec<_> = schema.inputs.iter().map(|input| key(&input.name)).collect();
-    head.iter().take(50).position(|row| {
+    head.iter().position(|row| {
         let names: HashSet<_> = row.filled().map(key).collect();
         wanted.iter().all(|name| names.contains(name))
     })
@@ -86,22 +127,57 @@ impl<'a> Body<'a> {
         self.filled_columns.iter().filter(|&&column| !row.cell(column).is_empty()).count()
     }
 
+    fn under(self, head: &[Record], header: usize) -> Layout {
+        let n_units = head[header + 1..].iter().take(MOST_UNIT_ROWS).take_while(|row| self.is_units(row)).count();
+        let names = stacked::cells(&head[header]);
+        let (first_data, value_columns) = (header + 1 + n_units, self.value_columns);
+        Layout { header: Some(Header { rows: header..header + 1, names }), first_data, value_columns }
+    }
+
+    fn is_data(&self, row: &Record) -> bool {
+        self.words(row) == 0 && self.values(row) > 0 && self.filled(row) == self.filled_columns.len() && !is_remark(row)
+    }
+
+    fn may_be_names(&self, row: &Record) -> bool {
+        let is_wide = 2 * self.filled(row) >= self.filled_columns.len();
+        is_wide && (self.value_columns.is_empty() || self.words(row) > self.values(row))
+    }
+
+    /// The row after the last one that looks like data, but stands above the full header of a much longer table.
+    fn end_of_preamble(&self, head: &[Record]) -> usize {
+        let data: Vec<usize> = (0..head.len()).filter(|&at| self.is_data(&head[at])).collect();
+        let Some(&first) = data.first() else { return 0 };
+        let has_names = head[..first].iter().any(|row| self.may_be_names(row));
+        // Under a header, one word among values is a slip.
+        if has_names && self.value_columns.len() < 2 {
+            return 0;
+        }
+        for pair in data.windows(2).take(data.len() / 4).rev() {
+            for row in &head[pair[0] + 1..pair[1]] {
+                let is_full = self.words(row) == self.value_columns.len() && self.names(row) >= self.width as isize;
+                if is_full && !head[..pair[0]].iter().any(|above| above.trimmed().eq(row.trimmed())) {
+                    return pair[0] + 1;
+                }
+            }
+        }
+        0
+    }
+
     fn header(&self, head: &[Record], is_certain: bool) -> Option<usize> {
-        let is_data = |row: &Record| {
-            self.words(row) == 0
-                && self.values(row) > 0
-                && self.filled(row) == self.filled_columns.len()
-                && !is_remark(row)
-        };
-        let is_wide = |row: &Record| 2 * self.filled(row) >= self.filled_columns.len();
-        let is_names = |row: &Record| self.value_columns.is_empty() || self.words(row) > self.values(row);
-        let above_data = head.iter().position(is_data).unwrap_or(head.len());
-        let candidates = (0..above_data).filter(|&index| is_wide(&head[index]) && is_names(&head[index]));
-        // A title of a narrow table has as many names as the header, which stands nearer the data.
-        let is_detached = |index: usize| head.get(index + 1).is_some_and(|next| next.line > head[index].line + 1);
-        let merit =
-            |&index: &usize| (self.names(&head[index]), !is_remark(&head[index]), !is_detached(index), Reverse(index));
-        let best = candidates.max_by_key(merit).filter(|&index| self.is_more_than_title(&head[index]));
+        let above_data = head.iter().position(|row| self.is_data(row)).unwrap_or(head.len());
+        // A preamble lists values, and the header stands below the last of them. Limits may come after it, though.
+        let last_words = head[..above_data].iter().rposition(|row| self.may_be_names(row)).unwrap_or(0);
+        let last_values = head[..last_words].iter().rposition(|row| self.values(row) >= self.words(row).max(1));
+        let mut best = None;
+        for (at, row) in head[..above_data].iter().enumerate().filter(|(_, row)| self.may_be_names(row)) {
+            // One name too many, right above the data, is that of a column which most rows leave out.
+            let has_spare_name = at + 1 == above_data && row.reach() == self.width + 1 && row.cell(0) != "#";
+            // A title of a narrow table has as many names as the header, which stands nearer the data.
+            let is_detached = head.get(at + 1).is_some_and(|next| next.line > row.line + 1);
+            let names = self.names(row) + isize::from(has_spare_name);
+            best = best.max(Some((names, Some(at) > last_values, !is_remark(row), !is_detached, Reverse(at))));
+        }
+        let best = best.map(|(.., Reverse(at))| at).filter(|&at| self.is_more_than_title(&head[at]));
         best.or_else(|| {
             // Names that are mostly numbers, such as wavelengths.
             let first =
@@ -138,9 +214,7 @@ impl<'a> Body<'a> {
                 && self.rows.iter().any(|other| other.cell(column) == row.cell(column))
         });
         // One word alone is more likely a slip in the first row of data.
-        let is_symbol = |cell: &str| {
-            self.markers.is_word(cell) && (cell.chars().count() <= 2 || cell.contains(['(', '[', '/', '°']))
-        };
+        let is_symbol = |cell: &str| self.markers.is_word(cell) && looks_like_unit(cell);
         let is_likely = self.words(row) > 1 || cells().any(is_symbol) || row.filled().count() > 1;
         is_likely && self.words(row) > self.values(row) && !has_measurement && !has_category
     }
