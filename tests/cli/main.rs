@@ -13,4 +13,5 @@ mod report;
 #[cfg(unix)]
 mod resume;
 mod suggest;
+mod summary;
 mod targets;

@@ -84,6 +84,23 @@ def test_the_summary_is_the_commands(table, command, tmp_path):
     assert [line.split()[0] for line in own[1].splitlines()] == ["input", "a", "b", "c"]
 
 
+def test_a_logs_clock_is_left_out_and_the_other_columns_keep_their_places(table, tmp_path):
+    X, y = table
+    X.insert(0, "day", pd.date_range("2024-01-01", periods=200))
+    with pytest.warns(OFRWarning, match='"day" is no input'):
+        model = small(ordered=True).fit(X, y)
+    assert (model.multipliers_ == 0).tolist() == [True, False, False, False]
+    assert model.feature_importances_.argmax() == 1 and "on later rows" in model.headline_
+    assert np.array_equal(model.predict(X), model.predict(X.drop(columns="day")))
+
+
+def test_a_giveaway_is_warned_of_and_an_unknown_importance_is_nan(table):
+    X, y = table
+    with pytest.warns(OFRWarning, match=r'inches alone gives y away.*ignore=\["inches"\]'):
+        model = small(time_limit=0.001).fit(X.assign(inches=y / 25.4), y)
+    assert np.isnan(model.feature_importances_).all() and "unknown" in model.summary()
+
+
 def test_given_validation_and_test_rows_are_used(table):
     X, y = table
     model = small(preset="thesis-3").fit(X, y, validation=(X[:30], y[:30] + 100), test=(X[30:90], y[30:90] - 50))

@@ -34,7 +34,7 @@ class Check:
         self._figures = json.loads(checked["figures"])
         self._paragraphs: list[list[list[str]]] = checked["paragraphs"]
         self._report: str = checked["report"]
-        self._library = library
+        self._library: Any = library
         self.holds: bool | None = self._figures["holds"]
         self.verdict: str = checked["verdict"]
 
