@@ -23,7 +23,10 @@ const STRAIGHT_WITHIN: f64 = 0.15;
 const LARGEST_EFFECT: f64 = 1.5;
 /// A model is straight if straight trends make up this share of all its effects, and they are this many typical errors.
 const MOSTLY_STRAIGHT: (f64, f64) = (0.9, 10.0);
-/// For each range beyond an edge, the spread gains this share of the input's effect, and one typical error.
+/// An effect of under the first of these typical errors does not go on, and one of over the second does in full. A far
+/// value of a weak input is more often a faulty reading than a setting.
+const CLEAR: (f64, f64) = (4.0, 10.0);
+/// For each range beyond an edge, the spread gains this share of the input's effect, and the scatter of its slopes.
 const DOUBT: f64 = 0.15;
 
 /// The training rows of a model.
@@ -65,12 +68,13 @@ impl Survey<'_> {
             let is_straight = scatter <= STRAIGHT_WITHIN * slope.abs();
             straight_effects += if is_straight { effect } else { 0.0 };
             all_effects += effect;
-            let margin = if is_straight && !extrapolates { 0.0 } else { MARGIN };
+            let certainty = ((effect / typical - CLEAR.0) / (CLEAR.1 - CLEAR.0)).clamp(0.0, 1.0);
+            let margin = if is_straight && certainty == 1.0 && !extrapolates { 0.0 } else { MARGIN };
             // The share of the effect that is a trend, and no more of it than still holds at that end.
             let at_end = |own: f64| match is_straight {
-                true => slope,
+                true => certainty * slope,
                 false if own * slope > 0.0 => {
-                    (slope / effect) * (slope / effect) * own.clamp(-slope.abs(), slope.abs())
+                    certainty * (slope / effect) * (slope / effect) * own.clamp(-slope.abs(), slope.abs())
                 }
                 false => 0.0,
             };
@@ -81,7 +85,7 @@ impl Survey<'_> {
                 high: high + margin * (high - low),
                 slope_below: widths * at_end(slopes[0]),
                 slope_above: widths * at_end(slopes[2]),
-                widening: widths * (DOUBT * effect + scatter + typical),
+                widening: widths * certainty * (DOUBT * effect + scatter),
             });
         }
         (edges, straight_effects >= (MOSTLY_STRAIGHT.0 * all_effects).max(MOSTLY_STRAIGHT.1 * typical))

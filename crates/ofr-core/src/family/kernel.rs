@@ -3,7 +3,6 @@
 use ofr_data::Split;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Error;
 use crate::kernel::{Breeding, Population};
 use crate::outcome::Outcome;
 use crate::problem::Problem;
@@ -41,7 +40,7 @@ impl KernelTask {
         Breeding { effort: self.effort, rescale: self.rescale, seed: self.seed }
     }
 
-    pub(super) fn run(&self, problem: &Problem, should_stop: &dyn Fn() -> bool) -> Result<Outcome, Error> {
+    pub(super) fn run(&self, problem: &Problem, should_stop: &dyn Fn() -> bool) -> Outcome {
         let (Split { train, test: validation }, n_levels) = (&problem.splits[self.split], problem.n_levels());
         let rows = sample(train, MAX_CELLS / n_levels.len(), self.seed);
         let (inputs, targets) = (problem.inputs_of(&rows), problem.targets_of(&rows));
@@ -49,14 +48,20 @@ impl KernelTask {
             Some(population) => population.clone(),
             None => Population::breed(inputs.view(), n_levels, &targets, &self.breeding(), should_stop),
         };
+        let bred = self.population.is_none().then(|| population.clone());
+        if !self.saves && validation.is_empty() {
+            return Outcome { population: bred, was_cut: should_stop(), ..Outcome::default() };
+        }
         let posterior = population.condition(inputs.view(), n_levels, &targets);
         let outcome = if self.saves {
-            return Err(Error::Invalid("kernels cannot be saved yet; set `kernel` to 0".into()));
+            let (mean, spread) = posterior.to_ensembles(self.effort, self.seed, should_stop);
+            let deviations = problem.predict(&spread, validation);
+            Outcome { deviations, spread: Some(spread), ..Outcome::of(problem, self.split, mean) }
         } else {
             let predicted = posterior.predict(problem.inputs_of(validation).view());
             let (means, deviations) = predicted.iter().map(|row| (row.mean, row.deviation)).unzip();
             Outcome { deviations, ..Outcome::scored(&problem.targets_of(validation), means) }
         };
-        Ok(Outcome { population: self.population.is_none().then_some(population), was_cut: should_stop(), ..outcome })
+        Outcome { population: bred, was_cut: should_stop(), ..outcome }
     }
 }

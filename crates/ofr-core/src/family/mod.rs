@@ -34,7 +34,7 @@ impl Task {
     pub fn run(&self, problem: &Problem, should_stop: &dyn Fn() -> bool) -> Result<Outcome, Error> {
         match self {
             Self::Network(task) => task.run(problem, should_stop),
-            Self::Kernel(task) => task.run(problem, should_stop),
+            Self::Kernel(task) => Ok(task.run(problem, should_stop)),
             Self::Trees(task) => Ok(task.run(problem, should_stop)),
         }
     }

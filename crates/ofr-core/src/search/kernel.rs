@@ -4,59 +4,56 @@ use super::entry::{Context, Entry, Kind};
 use super::found::Learnt;
 use crate::error::Error;
 use crate::family::KernelTask;
-use crate::outcome::{Outcome, joined};
+use crate::outcome::{average, joined};
 use crate::run::Runner;
 use crate::seed::derive;
 
-/// A population that only judges, beside others that do the same, gets this share of the effort.
-const JUDGING_EFFORT: f64 = 0.5;
-/// So does one with equal multipliers, which has far fewer genes to find.
-const BASELINE_EFFORT: f64 = 0.5;
-/// With this many rows, the few that were held out would hardly change the genes.
-const ROWS_THAT_SETTLE_GENES: usize = 1000;
+/// A saved form that only judges gets this share of the effort. So does a population beside others that do the same,
+/// and one with equal multipliers, which has far fewer genes to find.
+const LESSER_EFFORT: f64 = 0.4;
+/// With this many rows, the few that were held out would hardly change the genes, and an exact process takes longer
+/// than its saved form.
+const MANY_ROWS: usize = 1000;
 
 /// Its entry, then that with equal multipliers. The first starts whatever the time if it `is_needed`.
 pub fn entries(runner: &mut Runner, context: Context, is_needed: bool) -> Result<[Option<Entry>; 2], Error> {
     let Context { plan, round, settings, seed } = context;
-    let whole = KernelTask {
+    let has_many = runner.problem.splits[round.seen].train.len() >= MANY_ROWS;
+    let lesser = LESSER_EFFORT * settings.kernel;
+    let own = KernelTask {
         population: None,
         rescale: settings.rescale,
-        effort: settings.kernel,
-        saves: true,
-        split: plan.last,
-        seed: derive(settings.seed, "kernel", 0),
+        effort: if has_many { settings.kernel } else { lesser },
+        saves: !has_many,
+        split: round.seen,
+        seed: derive(seed, "kernel", 0),
     };
-    let effort = settings.kernel * if plan.rounds.len() > 1 { JUDGING_EFFORT } else { 1.0 };
-    let mut tasks = vec![KernelTask { effort, split: round.seen, seed: derive(seed, "kernel", 0), ..whole.clone() }];
-    if context.is_compared() {
-        tasks.push(KernelTask { rescale: false, effort: settings.kernel * BASELINE_EFFORT, ..tasks[0].clone() });
-    }
-    let bred = runner.run_at_least(is_needed.into(), &tasks)?;
+    let unscaled = context.is_compared().then(|| KernelTask { rescale: false, effort: lesser / 2.0, ..own.clone() });
+    let tasks: Vec<_> = [own].into_iter().chain(unscaled).collect();
+    let outcomes = runner.run_at_least(is_needed.into(), &tasks)?;
     let mut entries = [None, None];
-    for (at, (task, outcome)) in tasks.into_iter().zip(bred).enumerate() {
+    for (at, (task, bred)) in tasks.into_iter().zip(outcomes).enumerate() {
         let is_needed = is_needed && at == 0;
-        let Outcome { ensemble: Some(mean), population: Some(population), spread, was_cut, .. } = outcome else {
-            continue;
-        };
+        let Some(population) = bred.population.clone().filter(|_| is_needed || !bred.was_cut) else { continue };
         let multipliers = population.multipliers();
-        let known = KernelTask { population: Some(population), ..task };
-        let on_fold = |&split: &usize| KernelTask { split, saves: false, ..known.clone() };
+        let known = KernelTask { population: Some(population), effort: lesser, saves: true, ..task };
+        let on_fold = |&split: &usize| KernelTask { split, saves: has_many, ..known.clone() };
         let mut folds = runner.run_at_least(is_needed.into(), &round.folds.iter().map(on_fold).collect::<Vec<_>>())?;
-        folds.truncate(folds.iter().take_while(|fold| fold.rmse.is_some()).count());
-        if folds.is_empty() || (was_cut && !is_needed) {
-            continue;
-        }
-        let is_settled = runner.problem.splits[round.seen].train.len() >= ROWS_THAT_SETTLE_GENES;
+        folds.truncate(folds.iter().take_while(|fold| fold.rmse.is_some() && (is_needed || !fold.was_cut)).count());
+        let judges = if has_many { &folds[..] } else { &[bred] };
+        let Some(mean) = average(judges).filter(|_| !folds.is_empty()) else { continue };
         let refit = KernelTask {
-            population: known.population.clone().filter(|_| is_settled),
-            rescale: known.rescale,
-            ..whole.clone()
+            population: known.population.clone().filter(|_| has_many),
+            effort: settings.kernel,
+            split: plan.last,
+            seed: derive(settings.seed, "kernel", 0),
+            ..known.clone()
         };
         entries[at] = Some(Entry {
             kind: Kind::Kernel,
             predictions: joined(&folds),
             deviations: folds.iter().flat_map(|fold| &fold.deviations).copied().collect(),
-            held_out: Learnt { mean, spread },
+            held_out: Learnt { mean, spread: judges[0].spread.clone() },
             refits: vec![refit.into()],
             stand_ins: vec![known.into()],
             multipliers,
