@@ -95,7 +95,7 @@ impl Fit {
 }
 
 /// Quoted for a POSIX shell.
-fn this_command() -> String {
+pub fn this_command() -> String {
     let arguments: Vec<_> = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let words = ["ofr"].into_iter().chain(arguments.iter().map(String::as_str));
     shlex::try_join(words).expect("an argument cannot hold a NUL")

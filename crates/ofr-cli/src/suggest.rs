@@ -9,6 +9,7 @@ use ofr_data::{ColumnKind, Schema, significant};
 use ofr_decide::{Choice, Column, Outcome, Request, Suggestions, percent};
 use serde_json::{Map, Value, json};
 
+use crate::fit::this_command;
 use crate::question::{GoalOptions, SpaceOptions, explain};
 use crate::{predict, terminal};
 
@@ -33,6 +34,9 @@ pub struct Suggest {
     /// The seed of the search
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// Write a page with the choices, in which to try the model
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -54,7 +58,14 @@ impl Suggest {
             chance: self.chance,
             seed: self.seed,
         };
+        if let Some(report) = &self.report {
+            ofr_data::check_output(report, &[&self.model])?;
+        }
         let found = ofr_decide::suggest(&model, &request).map_err(explain)?;
+        if let Some(report) = &self.report {
+            let page = ofr_report::choices_page(&model, &as_choices(&model, &found), &this_command());
+            ofr_data::save(report, page.as_bytes())?;
+        }
         terminal::notify(found.notes.iter().map(|note| terminal::printable(note)));
         terminal::print(if self.json { format!("{:#}", as_json(schema, &found)) } else { as_text(schema, &found) })
     }
@@ -100,10 +111,40 @@ fn outcome_as_json(outcome: &Outcome) -> Value {
     json!({"prediction": outcome.prediction, "lower": lower, "upper": upper, "chance": outcome.chance})
 }
 
+/// The contours are first those of a goal or else of a spec, over the two free inputs that matter most to it.
+fn as_choices(model: &Model, found: &Suggestions) -> ofr_report::Choices {
+    let schema = model.schema();
+    let mut specs = vec![(f64::NEG_INFINITY, f64::INFINITY); schema.targets.len()];
+    for spec in &found.specs {
+        specs[spec.response] = (spec.low, spec.high);
+    }
+    let of_goal = found.goals.iter().find_map(|goal| match goal.column {
+        Column::Response(target) => Some(target),
+        Column::Input(_) => None,
+    });
+    let target = of_goal.or(found.specs.first().map(|spec| spec.response)).unwrap_or(0);
+    let mut inputs = model.responses()[target].summary.inputs_by_importance();
+    inputs.sort_by_key(|&input| found.fixed[input]);
+    let mut trade_off = Vec::new();
+    for column in found.trade_off.iter().map(|&goal| found.goals[goal].column) {
+        let values = found.choices.iter().map(|choice| choice.value(column)).collect();
+        trade_off.push((column.name(schema).to_owned(), values));
+    }
+    ofr_report::Choices {
+        settings: found.choices.iter().map(|choice| choice.inputs.clone()).collect(),
+        lines: lines(schema, found),
+        specs,
+        target,
+        pair: inputs.first_chunk().copied(),
+        trade_off,
+        level: found.level,
+        notes: found.notes.clone(),
+    }
+}
+
 /// A column for each choice: the responses, the free inputs, then the fixed ones.
-fn as_text(schema: &Schema, found: &Suggestions) -> String {
-    let numbers = (1..=found.choices.len()).map(|number| format!("choice {number}"));
-    let mut lines = vec![[String::new()].into_iter().chain(numbers).collect()];
+fn lines(schema: &Schema, found: &Suggestions) -> Vec<Vec<String>> {
+    let mut lines = Vec::new();
     lines.extend(line(found, "chance of meeting all specs".to_owned(), |choice| choice.chance.map(percent)));
     for (at, name) in schema.targets.iter().enumerate() {
         let level = (100.0 * found.level.unwrap_or_default()) as f32;
@@ -123,6 +164,13 @@ fn as_text(schema: &Schema, found: &Suggestions) -> String {
             lines.extend(line(found, format!("{}{mark}", input.name), |choice| Some(input.spell(choice.inputs[at]))));
         }
     }
+    lines
+}
+
+fn as_text(schema: &Schema, found: &Suggestions) -> String {
+    let numbers = (1..=found.choices.len()).map(|number| format!("choice {number}"));
+    let mut lines = lines(schema, found);
+    lines.insert(0, [String::new()].into_iter().chain(numbers).collect());
     let traded: Vec<&str> = found.trade_off.iter().map(|&goal| found.goals[goal].column.name(schema)).collect();
     match traded.split_first() {
         Some((first, others)) => {

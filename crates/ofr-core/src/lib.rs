@@ -38,7 +38,7 @@ mod search;
 pub mod seed;
 mod settings;
 
-pub use assess::{Diagnostics, Effect, Judged};
+pub use assess::{Diagnostics, Judged};
 pub use check::{Check, check};
 pub use data::Data;
 pub use error::Error;

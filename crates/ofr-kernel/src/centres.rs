@@ -30,6 +30,9 @@ pub struct Centres {
 }
 
 impl Centres {
+    /// A greater distance counts as this one, at which a bump is 0 for every purpose.
+    pub const FARTHEST: f64 = FARTHEST;
+
     /// The length of `z`.
     pub fn n_axes(&self) -> usize {
         self.projection.len() / self.slopes.len().max(1)

@@ -4,7 +4,7 @@
 
 use ofr_data::Schema;
 use ofr_data::transform::{ColumnTransform, TargetTransform};
-use ofr_model::{Branch, Calibration, Edge, Ensemble, Error, Forest, Growth, Learner, Model, Node, Response};
+use ofr_model::{Branch, Calibration, Centres, Edge, Ensemble, Error, Forest, Growth, Learner, Model, Node, Response};
 
 /// Networks with logarithms, ramps, effects and a bent target, on feed, clock, heat, tool and lot.
 const NETWORKS: &[u8] = include_bytes!("../tests/fixtures/every-transform.ofr");
@@ -27,6 +27,7 @@ pub fn model() -> Result<Model, Error> {
         }
     }
     let trees = |seed, depth, center| trees(&columns, seed, depth, center);
+    let centres = centres(&plain.mean.branches[0].columns);
     let clock = fitted.ranges()[1].low;
     let edges = vec![
         Edge { input: 0, low: 0.5, high: 20.0, slope_below: 30.0, slope_above: -2.0, widening: 0.7 },
@@ -36,8 +37,8 @@ pub fn model() -> Result<Model, Error> {
     let steps = |size: f64| (1..=99).map(|rank| size * f64::from(rank)).collect();
     let calibration = Calibration { below: steps(0.01), above: steps(0.03), n_errors: 99, floor: 6.0, ceiling: 50.0 };
     let blend = Response {
-        mean: Ensemble::blend(1.0, [(0.7, &plain.mean), (0.3, &trees(1, 12, 20.0))]),
-        spread: Ensemble::blend(0.5, [(0.1, &plain.mean), (0.2, &trees(2, 3, 20.0))]),
+        mean: Ensemble::blend(1.0, [(0.7, &plain.mean), (0.3, &trees(1, 12, 20.0)), (0.4, &centres)]),
+        spread: Ensemble::blend(0.5, [(0.1, &plain.mean), (0.2, &trees(2, 3, 20.0)), (0.02, &centres)]),
         growth: Growth { center: 25.0, slope: 0.05 },
         edges: edges.clone(),
         limits: (4.0, 60.0),
@@ -75,6 +76,20 @@ fn trees(columns: &[ColumnTransform], seed: u64, depth: usize, center: f64) -> E
     }
     let target = TargetTransform { center, spread: 5.0, ..TargetTransform::RAW };
     Ensemble::of(columns.to_vec(), target, Learner::Forest(Forest { trees }))
+}
+
+fn centres(columns: &[ColumnTransform]) -> Ensemble {
+    let (n_features, n_axes, n_centres, mut draws) = (Branch::n_features(columns), 3, 20, Draws(5));
+    let mut random = |count: usize| (0..count).map(|_| draws.share() - 0.5).collect();
+    let centres = Centres {
+        slopes: random(n_features),
+        projection: random(n_axes * n_features),
+        places: random(n_centres * n_axes),
+        weights: random(n_centres),
+        profile: [1.0, 0.8, 0.3, 0.1],
+    };
+    let target = TargetTransform { spread: 3.0, low: -20.0, high: 20.0, ..TargetTransform::RAW };
+    Ensemble::of(columns.to_vec(), target, Learner::Centres(centres))
 }
 
 /// Knuth's linear congruential generator.

@@ -42,9 +42,6 @@ pub enum Error {
     /// An interval's level is no probability.
     #[error("an interval's level lies between 0 and 1, such as 0.9, not {0}")]
     Level(f64),
-    /// The exports lack this kind of member.
-    #[error("a model with centres cannot be exported yet")]
-    CentresNotExported,
     /// The fit held no rows out, so nothing calibrates an interval.
     #[error("intervals need held-out rows; fit with test rows, or without validation rows")]
     NotTested,

@@ -1,5 +1,6 @@
 """What goes in and what comes out."""
 
+import html
 import io
 import json
 import pickle
@@ -136,6 +137,7 @@ def test_the_report_is_kept_by_a_pickle_but_not_by_a_model_file(table, tmp_path)
     page = pickle.loads(pickle.dumps(model)).report(tmp_path / "report.html")
     assert model.verdict_ in page and "<svg" in page
     assert (tmp_path / "report.html").read_bytes().decode() == page
+    assert html.unescape(page._repr_html_().split('srcdoc="')[1].split('"')[0]) == page
     model.save(tmp_path / "model.ofr")
     with pytest.raises(ValueError, match="does not hold the report"):
         OFRRegressor.load(tmp_path / "model.ofr").report()

@@ -62,6 +62,11 @@ impl Axis {
         self
     }
 
+    /// The same with another title.
+    pub(crate) fn titled(self, title: &str) -> Self {
+        Self { title: title.to_owned(), ..self }
+    }
+
     /// The width of the widest label, in characters.
     pub(crate) fn label_width(&self) -> usize {
         self.ticks.iter().map(|(_, label)| label.width()).max().unwrap_or(0)

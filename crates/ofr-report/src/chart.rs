@@ -1,7 +1,8 @@
-//! A chart as plain data, and its drawing. No other file draws.
+//! A chart as plain data, and its drawing. No other Rust file draws.
 
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use crate::Axis;
 
@@ -56,6 +57,10 @@ pub enum Mark {
     Dashes,
     /// Horizontal bars that start from this value, on [`Axis::rows`].
     Bars(f64),
+    /// A thin line from the first point to the second, from the third to the fourth, and so on.
+    Ranges,
+    /// Dots that are numbered from 1.
+    Numbers,
 }
 
 /// Colours that stay distinct to colour-blind readers.
@@ -69,6 +74,8 @@ pub enum Ink {
     Green,
     /// For references.
     Grey,
+    /// For marks on top of another colour.
+    Black,
 }
 
 impl Series {
@@ -85,12 +92,19 @@ impl Series {
 }
 
 impl Ink {
+    /// As a style sheet writes it.
+    pub(crate) fn css(self) -> String {
+        let RGBColor(red, green, blue) = self.colour();
+        format!("#{red:02x}{green:02x}{blue:02x}")
+    }
+
     fn colour(self) -> RGBColor {
         match self {
             Self::Blue => RGBColor(0x1f, 0x66, 0xb0),
             Self::Orange => RGBColor(0xd9, 0x73, 0x0d),
             Self::Green => RGBColor(0x00, 0x8f, 0x6b),
             Self::Grey => RGBColor(0x6b, 0x75, 0x82),
+            Self::Black => RGBColor(0x1b, 0x24, 0x30),
         }
     }
 }
@@ -141,6 +155,15 @@ impl Chart {
                 Mark::Line => chart.draw_series(LineSeries::new(points, thick))?,
                 Mark::Dashes => chart.draw_series(DashedLineSeries::new(points, px(5), px(4), thin))?,
                 Mark::Bars(from) => chart.draw_series(points.map(bar(from)))?,
+                Mark::Ranges => {
+                    let ends: Vec<_> = points.collect();
+                    chart.draw_series(ends.chunks_exact(2).map(|ends| PathElement::new(ends, thin)))?
+                }
+                Mark::Numbers => {
+                    let style = font.color(&WHITE).pos(Pos::new(HPos::Center, VPos::Center));
+                    chart.draw_series(points.clone().map(dot(9, colour.filled())))?;
+                    chart.draw_series(points.zip(1..).map(|(at, number)| Text::new(format!("{number}"), at, &style)))?
+                }
             };
             let Some(name) = name else { continue };
             let stroke = |(x, y): (i32, i32)| [(x, y), (x + px(23) as i32, y)];

@@ -1,6 +1,7 @@
-//! A fit as one HTML page that opens offline, and the charts that it is made of.
+//! A fit as one HTML page that opens offline, in which the model can be tried, and the charts that it is made of.
 //!
-//! [`page`] is the report. [`Chart`] draws any other plot in the same style, as SVG. Neither touches a file.
+//! [`page`] is the report of a fit, and [`choices_page`] that of suggested settings. [`Chart`] draws any other plot in
+//! the same style, as SVG. None touches a file.
 //!
 //! ```
 //! use ndarray::Array2;
@@ -13,18 +14,28 @@
 //! let fit = fit(Data::new(&table), &Preset::Quick.settings(), &Control::default())?;
 //!
 //! let html = ofr_report::page(&fit, &table, "cargo run --release");
-//! assert!(html.contains(&fit.model.summary().verdict_text()));
+//! assert!(html.contains(&fit.model.summary().headline("y")));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod axis;
 mod chart;
 mod check;
+mod choices;
+mod effects;
+mod equation;
+mod errors;
 mod figures;
+mod inputs;
+mod live;
 mod page;
+mod rows;
+mod target;
 mod text;
+mod typical;
 
 pub use axis::Axis;
 pub use chart::{Chart, Ink, Mark, Series};
 pub use check::check_page;
+pub use choices::{Choices, choices_page};
 pub use page::page;

@@ -2,6 +2,9 @@
 
 use unicode_width::UnicodeWidthChar;
 
+pub const NAME_WIDTH: usize = 120;
+const COMMAND_BYTES: usize = 100_000;
+
 /// At most about `width` characters wide, on one line. The middle goes, since long names often differ at their ends.
 pub fn shortened(text: &str, width: usize) -> String {
     // An override of the writing direction would turn the words after it around.
@@ -31,6 +34,19 @@ pub fn counted(count: usize, noun: &str) -> String {
         digits.insert(at, ',');
     }
     format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// As in "a", "a and b", and "a, b and c".
+pub fn listed(items: &[String]) -> String {
+    match items {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// A command is of no use shortened.
+pub fn shown_command(command: &str) -> &str {
+    if command.len() <= COMMAND_BYTES { command } else { "# The command is too long to show." }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use ndarray::Array2;
 use ofr_core::{Control, Data, Fit, Judged, Milestone, Overrides, Preset, fit};
 use ofr_data::Dataset;
+use ofr_model::Model;
 use ofr_report::page;
 
 fn fitted(table: &Dataset) -> Fit {
@@ -21,7 +22,7 @@ fn table(n_rows: usize, n_columns: usize) -> Dataset {
 }
 
 #[test]
-fn a_page_stays_under_2_mb_with_everything_large_at_once() {
+fn the_still_part_stays_under_2_mb_with_everything_large_at_once() {
     let mut table = table(20, 1);
     let mut fit = fitted(&table);
     fit.diagnostics[0].held_out = (0..1_000_000).map(|row| judged(f64::from(row), f64::from(row) * 0.9)).collect();
@@ -31,7 +32,7 @@ fn a_page_stays_under_2_mb_with_everything_large_at_once() {
     table.notes = vec!["<".repeat(10_000).into(); 100];
     let html = page(&fit, &table, &"'".repeat(100_000));
     assert!(html.len() < 2_000_000, "{} bytes", html.len());
-    assert!(html.contains("an even sample of 1,000,000 held-out rows") && html.contains("And 4800 more"));
+    assert!(html.contains("a random sample of 1,000,000 held-out rows") && html.contains("And 4800 more"));
 }
 
 #[test]
@@ -48,10 +49,20 @@ fn constant_or_extreme_predictions_still_give_charts() {
     let mut fit = fitted(&table);
     for value in [0.0, 5.0, -1e-300, 1e150, f64::INFINITY] {
         fit.diagnostics[0].held_out.fill(judged(value, value));
-        fit.diagnostics[0].effects[0].points = vec![(value, value)];
         fit.diagnostics[0].history[0].best_rmse = value;
         let html = page(&fit, &table, "");
-        assert_eq!(html.matches("<svg").count(), 6);
-        assert!(!html.contains("NaN") && !html.contains("\ninf\n"), "{value}");
+        assert_eq!(html.matches("<svg width").count(), 5);
+        assert!(!html.contains("\nNaN\n") && !html.contains("\"NaN") && !html.contains("\ninf\n"), "{value}");
     }
+}
+
+#[test]
+fn an_unknown_importance_is_said_to_be_unknown() {
+    let table = table(20, 2);
+    let mut fit = fitted(&table);
+    let mut responses = fit.model.responses().to_vec();
+    responses[0].summary.importance = vec![None, Some(1.0)];
+    fit.model = Model::new(fit.model.schema().clone(), fit.model.support().clone(), responses).unwrap();
+    let html = page(&fit, &table, "");
+    assert!(html.contains("x0 (unknown)") && !html.contains("x1 (unknown)"));
 }

@@ -1,6 +1,5 @@
 //! What a report shows beyond the model's own summary.
 
-use super::effects::Effect;
 use super::judge::Trial;
 use crate::polynomial::Term;
 use crate::search::{Milestone, Plan};
@@ -12,8 +11,6 @@ pub struct Diagnostics {
     pub held_out: Vec<Judged>,
     /// The measured and the predicted value of the rows that guided the search.
     pub validation: Vec<(f64, f64)>,
-    /// The effects of the most important inputs, most important first.
-    pub effects: Vec<Effect>,
     /// For each input, the 95% range of its importance.
     pub importance_ranges: Vec<Option<(f64, f64)>>,
     /// The terms of a quadratic in the table's units, where it fits as well as the model.

@@ -3,7 +3,6 @@
 mod calibration;
 mod diagnostics;
 mod edges;
-mod effects;
 mod importance;
 mod judge;
 mod limits;
@@ -25,7 +24,6 @@ use crate::settings::Settings;
 use judge::{Finisher, Judge, Trial};
 
 pub use diagnostics::{Diagnostics, Judged};
-pub use effects::Effect;
 
 /// The saved model has learnt from the held-out rows, so it should be nearer to them than the models that had not.
 /// Past this factor on their error, its training has gone wrong.
@@ -113,7 +111,6 @@ fn assess_on_threads(runner: &Runner, case: &Case, found: &Found) -> Assessed {
     let diagnostics = Diagnostics {
         held_out: diagnostics::judged(headline, &case.lines, plan),
         validation,
-        effects: effects::of_main_inputs(runner, case.table, &response),
         importance_ranges: rises.iter().map(|rise| rise.map(|rise| rise.range)).collect(),
         equation: equation(problem, plan, &response.summary, settings.seed).map(|fitted| fitted.equation()),
         history: found.history.clone(),

@@ -8,7 +8,7 @@ use ofr_nn::{Activation, Layer, Mlp};
 use super::contents::{Contents, finite};
 use super::legend;
 use super::test_rows::TestRows;
-use crate::{Branch, Edge, Ensemble, Forest, Growth, Interval, Learner, Member, Response};
+use crate::{Branch, Centres, Edge, Ensemble, Forest, Growth, Interval, Learner, Member, Response};
 
 const RUNTIME: &str = include_str!("runtime.c");
 /// `OFR_BLOCK` in the runtime.
@@ -39,11 +39,13 @@ pub fn source(contents: &Contents) -> String {
         ("N_TEST_ROWS", contents.test_rows.inputs.nrows().to_string()),
         ("MOST_FEATURES", most_features.to_string()),
         ("MOST_UNITS", tables.most_units.max(BLOCK).to_string()),
+        ("MOST_AXES", tables.most_axes.max(1).to_string()),
         ("HAS_INTERVAL", u8::from(contents.level.is_some()).to_string()),
         ("HAS_RAW_INPUTS", u8::from(branches().flat_map(|branch| &branch.columns).any(is_raw)).to_string()),
         ("LARGEST", format!("{:?}", NumberTransform::LARGEST)),
         ("LIMIT", format!("{:?}", NumberTransform::LIMIT)),
         ("FURTHEST", format!("{:?}", Edge::FURTHEST)),
+        ("FARTHEST_CENTRE", format!("{:?}", Centres::FARTHEST)),
         ("LEAST_GROWTH", format!("{:?}", Growth::LEAST)),
     ];
     let constants = constants.map(|(name, value)| format!("#define OFR_{name} {value}\n")).concat();
@@ -74,6 +76,7 @@ struct Tables {
     /// By type and content, so that equal arrays are stored once.
     names: HashMap<(&'static str, String), String>,
     most_units: usize,
+    most_axes: usize,
 }
 
 impl Tables {
@@ -134,9 +137,9 @@ impl Tables {
 
     fn member(&mut self, Member { weight, target, learner }: &Member) -> String {
         let learners = match learner {
-            Learner::Network(network) => format!("{}, 0", self.network(network)),
-            Learner::Forest(forest) => format!("0, {}", self.forest(forest)),
-            Learner::Centres(_) => unreachable!("`Contents::new` refuses centres"),
+            Learner::Network(network) => format!("{}, 0, 0", self.network(network)),
+            Learner::Forest(forest) => format!("0, {}, 0", self.forest(forest)),
+            Learner::Centres(centres) => format!("0, 0, {}", self.centres(centres)),
         };
         let TargetTransform { log_shift, center, spread, low, high } = *target;
         let numbers = listed(&[log_shift.unwrap_or(0.0), center, spread, low, high, *weight]);
@@ -161,6 +164,14 @@ impl Tables {
         }
         let forest = format!("{{{}}}", self.counted("struct ofr_tree", &trees));
         self.array("struct ofr_forest", &[forest])
+    }
+
+    fn centres(&mut self, centres: &Centres) -> String {
+        let Centres { slopes, projection, places, weights, profile } = centres;
+        self.most_axes = self.most_axes.max(centres.n_axes());
+        let lists = [slopes, projection, places, weights].map(|values| self.array("float", &floats(values)));
+        let counts = format!("{}, {}, {}", slopes.len(), centres.n_axes(), weights.len());
+        self.array("struct ofr_radial", &[format!("{{{counts}, {}, {{{}}}}}", lists.join(", "), listed(profile))])
     }
 
     fn layer(&mut self, Layer { weights, biases }: &Layer) -> String {

@@ -26,15 +26,7 @@ impl<'a> Contents<'a> {
                 intervals.push(response.calibration.interval(level)?);
             }
         }
-        let contents = Self { model, level, test_rows: TestRows::of(model, &intervals), intervals };
-        if contents
-            .ensembles()
-            .flat_map(Ensemble::members)
-            .any(|member| matches!(member.learner, crate::Learner::Centres(_)))
-        {
-            return Err(Error::CentresNotExported);
-        }
-        Ok(contents)
+        Ok(Self { model, level, test_rows: TestRows::of(model, &intervals), intervals })
     }
 
     /// Without intervals.

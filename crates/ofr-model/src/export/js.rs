@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::contents::{Contents, finite};
 use super::legend;
 use crate::file::encode;
-use crate::{Branch, Edge, Ensemble, Growth, Interval, Learner, Member, Response, weights};
+use crate::{Branch, Centres, Edge, Ensemble, Growth, Interval, Learner, Member, Response, weights};
 
 const RUNTIME: &str = include_str!("runtime.js");
 
@@ -97,7 +97,11 @@ fn member(Member { weight, target, learner }: &Member) -> Value {
             let values = encode(values, f32::to_le_bytes);
             json!({ "kind": "network", "activation": network.activation(), "sizes": sizes, "values": values })
         }
-        Learner::Centres(_) => unreachable!("`Contents::new` refuses centres"),
+        Learner::Centres(Centres { slopes, projection, places, weights, profile }) => {
+            let lists =
+                [slopes, projection, places, weights].map(|list| encode(list.iter().copied(), f32::to_le_bytes));
+            json!({ "kind": "centres", "lists": lists, "profile": profile, "farthest": Centres::FARTHEST })
+        }
         Learner::Forest(forest) => {
             let nodes = || forest.trees.iter().flatten();
             let splits = encode(nodes().map(|node| node.split()), u16::to_le_bytes);

@@ -64,10 +64,18 @@ struct ofr_forest {
     const struct ofr_tree *trees;
 };
 
+/* A linear term, and a bump around each centre by its distance from the projected features. */
+struct ofr_radial {
+    long n_features, n_axes, n_centres;
+    const float *slopes, *projection, *places, *weights;
+    double profile[4];
+};
+
 /* One kind of learner, and the way from its output to the target's units. */
 struct ofr_member {
     const struct ofr_network *network;
     const struct ofr_forest *forest;
+    const struct ofr_radial *radial;
     int is_log;
     double log_shift, center, spread, low, high, share;
 };
@@ -247,10 +255,42 @@ static float ofr_run_forest(const struct ofr_forest *forest, const float *featur
     return sum;
 }
 
+static double ofr_dot(const float *a, const float *b, long count)
+{
+    double sum = 0;
+    for (long at = 0; at < count; at++) {
+        sum += (double)a[at] * (double)b[at];
+    }
+    return sum;
+}
+
+/* In double, since the bumps cancel. */
+static float ofr_run_radial(const struct ofr_radial *radial, const float *features)
+{
+    const double *profile = radial->profile;
+    const float *place = radial->places;
+    double axes[OFR_MOST_AXES], sum = ofr_dot(radial->slopes, features, radial->n_features);
+    for (long axis = 0; axis < radial->n_axes; axis++) {
+        axes[axis] = ofr_dot(radial->projection + axis * radial->n_features, features, radial->n_features);
+    }
+    for (long centre = 0; centre < radial->n_centres; centre++) {
+        double square = 0, r, bump;
+        for (long axis = 0; axis < radial->n_axes; axis++) {
+            const double gap = axes[axis] - (double)*place++;
+            square += gap * gap;
+        }
+        r = fmin(sqrt(square), OFR_FARTHEST_CENTRE);
+        bump = (profile[0] + r * (profile[1] + r * (profile[2] + r * profile[3]))) * exp(-r);
+        sum += (double)radial->weights[centre] * bump;
+    }
+    return (float)sum;
+}
+
 static double ofr_run_member(const struct ofr_member *member, const float *features)
 {
-    const float output = member->network ? ofr_run_network(member->network, features)
-                                         : ofr_run_forest(member->forest, features);
+    const float output = member->network  ? ofr_run_network(member->network, features)
+                         : member->forest ? ofr_run_forest(member->forest, features)
+                                          : ofr_run_radial(member->radial, features);
     const double bent = (double)output * member->spread + member->center;
     return ofr_clamp(member->is_log ? exp(bent) - member->log_shift : bent, member->low, member->high);
 }

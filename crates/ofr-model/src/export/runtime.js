@@ -50,7 +50,9 @@ export function test() {
   for (const [row, values] of inputs.entries()) {
     const outputs = level === null ? { prediction: predict(values) } : estimate(values);
     for (const [name, output] of Object.entries(outputs)) {
-      const [found, right, allowed] = [output, answers[name][row], name === "outside_range" ? 0 : tolerance].map(listed);
+      const [found, right, allowed] = [output, answers[name][row], name === "outside_range" ? 0 : tolerance].map(
+        listed,
+      );
       nWrong += found.filter((value, target) => !(Math.abs(value - right[target]) <= allowed[target])).length;
     }
   }
@@ -161,7 +163,9 @@ function featuresOf(branch, rows) {
   for (const row of rows) {
     for (let input = 0; input < row.length; input++) {
       const column = branch.columns[input];
-      at = column.knots ? writeNumber(column, row[input], features, at) : writeCategory(column, row[input], features, at);
+      at = column.knots
+        ? writeNumber(column, row[input], features, at)
+        : writeCategory(column, row[input], features, at);
     }
   }
   return features;
@@ -237,6 +241,7 @@ function silu(units, count) {
 }
 
 /** The sixteen sums of a tile are variables, since only those are kept in registers. */
+// prettier-ignore
 function runLayer({ nInputs, width, weights }, inputs, stride, nRows, out) {
   for (let row = 0; row < nRows; row += TILE) {
     for (let unit = 0; unit < width; unit += TILE) {
@@ -247,7 +252,8 @@ function runLayer({ nInputs, width, weights }, inputs, stride, nRows, out) {
       let d0 = a0, d1 = a1, d2 = a2, d3 = a3;
       for (let at = unit, input = row * stride; at < bias; at += width, input++) {
         const w0 = weights[at], w1 = weights[at + 1], w2 = weights[at + 2], w3 = weights[at + 3];
-        const a = inputs[input], b = inputs[input + stride], c = inputs[input + 2 * stride], d = inputs[input + 3 * stride];
+        const a = inputs[input], b = inputs[input + stride];
+        const c = inputs[input + 2 * stride], d = inputs[input + 3 * stride];
         a0 += a * w0; a1 += a * w1; a2 += a * w2; a3 += a * w3;
         b0 += b * w0; b1 += b * w1; b2 += b * w2; b3 += b * w3;
         c0 += c * w0; c1 += c * w1; c2 += c * w2; c3 += c * w3;
@@ -275,7 +281,8 @@ function forest(stored) {
     for (const root of roots) {
       for (let row = 0; row < nRows; row++) {
         let node = root;
-        while (splits[node] > 0) node = lefts[node] + (features[row * nFeatures + splits[node] - 1] > values[node] ? 1 : 0);
+        while (splits[node] > 0)
+          node = lefts[node] + (features[row * nFeatures + splits[node] - 1] > values[node] ? 1 : 0);
         sums[row] += values[node];
       }
     }
@@ -283,7 +290,38 @@ function forest(stored) {
   };
 }
 
-const LEARNERS = { network, forest };
+/** A linear term, and a bump around each centre by its distance from the projected features. */
+function centres({ lists, profile: [c0, c1, c2, c3], farthest }) {
+  const [slopes, projection, places, weights] = lists.map((list) => Float64Array.from(decoded(Float32Array, list)));
+  const axes = new Float64Array(projection.length / slopes.length);
+  return (features, nFeatures, nRows) => {
+    const outputs = new Float32Array(nRows);
+    for (let row = 0; row < nRows; row++) {
+      const own = features.subarray(row * nFeatures, (row + 1) * nFeatures);
+      for (let axis = 0; axis < axes.length; axis++) axes[axis] = dot(own, projection, axis * nFeatures);
+      let sum = dot(own, slopes, 0);
+      for (let centre = 0, at = 0; centre < weights.length; centre++) {
+        let square = 0;
+        for (let axis = 0; axis < axes.length; axis++) {
+          const gap = axes[axis] - places[at++];
+          square += gap * gap;
+        }
+        const r = Math.min(Math.sqrt(square), farthest);
+        sum += weights[centre] * (c0 + r * (c1 + r * (c2 + r * c3))) * Math.exp(-r);
+      }
+      outputs[row] = sum;
+    }
+    return outputs;
+  };
+}
+
+function dot(values, factors, first) {
+  let sum = 0;
+  for (let at = 0; at < values.length; at++) sum += values[at] * factors[first + at];
+  return sum;
+}
+
+const LEARNERS = { network, forest, centres };
 const RESPONSES = MODEL.responses;
 for (const { mean, interval } of RESPONSES) {
   for (const { members } of [...mean.branches, ...(interval?.spread.branches ?? [])]) {

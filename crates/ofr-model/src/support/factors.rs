@@ -4,6 +4,7 @@
 //! the correlation matrix exactly, and so see relations among many columns, such as shares that add up to 100.
 
 use ofr_data::transform::{known, mean_and_deviation};
+use serde_json::{Value, json};
 
 const MAX_FACTORS: usize = 24;
 const ROWS_PER_FACTOR: usize = 4;
@@ -103,6 +104,22 @@ impl Factors {
     pub(crate) fn fits(&self, n_inputs: usize) -> bool {
         let is_sound = |column: &Loadings| column.loadings.len() <= MAX_FACTORS && column.deviation > 0.0;
         self.columns.len() == n_inputs && self.columns.iter().flatten().all(is_sound) && self.usual_oddness > 0.0
+    }
+
+    /// What a script needs to repeat [`Walk::step`] over all inputs, and the oddness at which a row is unusual.
+    pub fn to_json(&self) -> Value {
+        let n_factors = self.columns.iter().flatten().map(|column| column.loadings.len()).max().unwrap_or(0);
+        let mut links = Vec::new();
+        for (input, link) in self.chain(0..self.columns.len()).links.iter().enumerate() {
+            let Some(Link { column, spread, gains }) = link else { continue };
+            links.push(json!({
+                "input": input, "mean": column.mean, "deviation": column.deviation, "loadings": column.loadings,
+                "gains": gains[..n_factors], "spread": spread, "variance": (spread * spread).max(DETERMINED * DETERMINED),
+                "reach": if *spread < DETERMINED { REACH } else { f64::MAX },
+            }));
+        }
+        // A hair more, or a corner of a factorial design would be unusual by rounding.
+        json!({ "n_factors": n_factors, "links": links, "most_oddness": 1.001 * self.usual_oddness })
     }
 
     /// The inputs in this order.

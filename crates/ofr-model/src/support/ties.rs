@@ -1,6 +1,7 @@
 //! Combinations of two columns that the training rows avoid, whatever the shape of their relation.
 
 use ofr_data::transform::extremes;
+use serde::Serialize;
 
 const MAX_TIES: usize = 32;
 const MAX_LEVEL_BINS: usize = u32::BITS as usize;
@@ -11,7 +12,7 @@ const ROWS_PER_CELL: usize = 8;
 const MARGIN: f64 = 4.0;
 
 /// A grid over two columns, with the cells that hold rows.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Tie {
     /// Their positions in the schema.
     pub inputs: [usize; 2],

@@ -21,6 +21,7 @@ from . import _arguments, _columns, _ofr, _summary, _targets
 from ._check import Check
 from ._columns import Columns, Floats
 from ._progress import Progress, meter
+from ._report import Report
 from ._summary import Score, per_target
 
 if TYPE_CHECKING:
@@ -226,13 +227,13 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         return _summary.as_text(json.loads(self._model.describe()))
 
     def report(self, path: str | PathLike[str] | None = None) -> str:
-        """The fit's report as one HTML page, which is also written to `path` if that is given."""
+        """The fit's report as one HTML page, which a notebook shows. It is also written to any `path`."""
         check_is_fitted(self)
         if self._report is None:
             raise ValueError("a model file does not hold the report; ask for it after a fit")
         if path is not None:
             _ofr.save(path, self._report.encode())
-        return self._report
+        return Report(self._report)
 
     def export(
         self,

@@ -7,7 +7,7 @@ use ofr_nn::{Activation, Mlp};
 use super::features::features;
 use super::graph::{Graph, Value};
 use super::inputs::Inputs;
-use crate::{Branch, Ensemble, Forest, Learner, Member};
+use crate::{Branch, Centres, Ensemble, Forest, Learner, Member};
 
 /// The ensemble's prediction as one line and a constant. The constant may be large, so it is best added last.
 pub fn ensemble(graph: &mut Graph, inputs: &Inputs, ensemble: &Ensemble) -> (Value, f64) {
@@ -19,7 +19,7 @@ pub fn ensemble(graph: &mut Graph, inputs: &Inputs, ensemble: &Ensemble) -> (Val
                 Learner::Network(own) => network(graph, own, features, &order),
                 Learner::Forest(own) if own.trees.is_empty() => inputs.zeros::<f32>(graph),
                 Learner::Forest(own) => forest(graph, own, features, &order),
-                Learner::Centres(_) => unreachable!("`Contents::new` refuses centres"),
+                Learner::Centres(own) => centres(graph, own, features, &order),
             };
             outputs.push((member, output));
         }
@@ -102,6 +102,41 @@ fn depth(forest: &Forest) -> usize {
         deepest = deepest.max(below[0]);
     }
     deepest
+}
+
+/// The output of bumps around centres, as one line.
+///
+/// A squared distance is `|z|² - 2 z·c + |c|²`, since the gaps on every axis to every centre would not fit in memory.
+fn centres(graph: &mut Graph, centres: &Centres, features: Value, order: &[usize]) -> Value {
+    let Centres { slopes, projection, places, weights, profile } = centres;
+    let (n_axes, features) = (centres.n_axes(), graph.cast::<f64>(features));
+    let factors = projection.chunks_exact(order.len()).flat_map(|axis| order.iter().map(|&at| f64::from(axis[at])));
+    let factors = graph.constant(&[n_axes, order.len()], factors);
+    let axes = graph.node("MatMul", [factors, features]);
+
+    let own_squares = graph.node("Mul", [axes, axes]);
+    let own_squares = graph.weighted_sum(own_squares, vec![1.0_f64; n_axes]);
+    let doubled = graph.constant(&[weights.len(), n_axes], places.iter().map(|&place| -2.0 * f64::from(place)));
+    let products = graph.node("MatMul", [doubled, axes]);
+    let lengths =
+        places.chunks_exact(n_axes).map(|place| place.iter().map(|&x| f64::from(x) * f64::from(x)).sum::<f64>());
+    let squares = graph.apply("Add", products, lengths);
+    let squares = graph.node("Add", [squares, own_squares]);
+    let squares = graph.clip(squares, 0.0, Centres::FARTHEST * Centres::FARTHEST);
+    let distances = graph.node("Sqrt", [squares]);
+
+    let mut polynomial = graph.by_line([profile[3]]);
+    for &coefficient in profile[..3].iter().rev() {
+        polynomial = graph.node("Mul", [distances, polynomial]);
+        polynomial = graph.apply("Add", polynomial, [coefficient]);
+    }
+    let negated = graph.apply("Mul", distances, [-1.0_f64]);
+    let decay = graph.node("Exp", [negated]);
+    let bumps = graph.node("Mul", [polynomial, decay]);
+    let bumps = graph.weighted_sum(bumps, weights.iter().map(|&weight| f64::from(weight)));
+    let linear = graph.weighted_sum(features, order.iter().map(|&at| f64::from(slopes[at])));
+    let sum = graph.node("Add", [linear, bumps]);
+    graph.cast::<f32>(sum)
 }
 
 /// The weighted sum of those members that learnt a logarithm, or of the others, each less its prediction [`at_zero`].
