@@ -8,6 +8,7 @@ mod files;
 mod fit;
 mod grinding;
 mod harness;
+mod next;
 mod predict;
 mod report;
 #[cfg(unix)]
@@ -15,3 +16,5 @@ mod resume;
 mod suggest;
 mod summary;
 mod targets;
+#[cfg(unix)]
+mod tutorial;

@@ -9,7 +9,7 @@ use ofr_data::{ColumnKind, InputColumn, ResultWriter, Value};
 
 use crate::options::WrongCall;
 use crate::question::{SpaceOptions, explain};
-use crate::terminal;
+use crate::{cures, terminal};
 
 /// Write a first set of runs that fills the inputs' ranges, as CSV
 #[derive(Args)]
@@ -47,7 +47,7 @@ impl Design {
         terminal::write_results(self.out.as_deref(), &[], |out| {
             write_runs(out, &header, &design.inputs, &design.runs)
         })?;
-        terminal::notify(design.notes);
+        terminal::notify(cures::worded(&design.notes));
         Ok(())
     }
 }

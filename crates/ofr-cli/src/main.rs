@@ -9,6 +9,7 @@ mod fit;
 mod grinding;
 mod inspect;
 mod job;
+mod next;
 mod options;
 mod predict;
 mod question;
@@ -33,6 +34,7 @@ enum Command {
     Export(export::Export),
     Suggest(suggest::Suggest),
     Design(design::Design),
+    Next(next::Next),
     #[command(subcommand)]
     Grinding(grinding::Grinding),
     /// Print a script that completes ofr's commands in a shell
@@ -71,6 +73,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Export(command) => command.run(),
         Command::Suggest(command) => command.run(),
         Command::Design(command) => command.run(),
+        Command::Next(command) => command.run(),
         Command::Grinding(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -96,11 +96,13 @@ impl SpaceOptions {
     }
 }
 
-/// Gives the errors that no table or model could mend the exit code of a wrong call.
+/// Marks a wrong call as such, and lets a table's error show its cures.
 pub fn explain(error: ofr_decide::Error) -> anyhow::Error {
-    use ofr_decide::Error::{NoGoal, TwoGoals};
+    use ofr_decide::Error::{Data, NoGoal, NoResponse, TwoGoals};
     match error {
         NoGoal => WrongCall(format!("{error}: --minimize, --maximize, --reach or --spec")).into(),
+        NoResponse => WrongCall(format!("{error}, as in --minimize COL or --target COL")).into(),
+        Data(error) => error.into(),
         TwoGoals(_) => WrongCall(error.to_string()).into(),
         _ => error.into(),
     }

@@ -41,6 +41,8 @@ mod infer;
 #[cfg(feature = "read")]
 mod layout;
 pub mod limits;
+#[cfg(feature = "read")]
+mod lookup;
 mod metrics;
 mod names;
 mod notation;
@@ -68,6 +70,8 @@ mod writer;
 pub use cure::{Cure, Notice, Wording, with_cures};
 pub use dataset::Dataset;
 pub use error::{BadCell, CellProblem, Error, NameError, TableProblem};
+#[cfg(feature = "read")]
+pub use lookup::new_labels;
 pub use metrics::{mae, r2, rmse};
 pub use notation::Notation;
 pub use options::{DateOrder, Decimal, ReadOptions, Roles, Separator};

@@ -4,7 +4,7 @@
 //! inputs turn out to matter.
 
 use ofr_core::seed;
-use ofr_data::{ColumnKind, InputColumn, Schema, find_name};
+use ofr_data::{ColumnData, ColumnKind, Cure, InputColumn, Notice, ReadOptions, Roles, Schema, Table};
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt};
 
@@ -33,7 +33,7 @@ pub struct Design {
     /// A value for each input in each run, in random order. A category is its position among the column's levels.
     pub runs: Vec<Vec<f64>>,
     /// What the user should know.
-    pub notes: Vec<String>,
+    pub notes: Vec<Notice>,
 }
 
 /// `n_runs` runs that are spread over `space`, which must bound every input.
@@ -61,7 +61,10 @@ pub fn design(space: &Space, n_runs: usize, seed: u64) -> Result<Design, Error> 
     }
     let mut runs = sheet.rows;
     runs.shuffle(&mut rng);
-    let notes = notes(&runs, region.free().len());
+    let mut notes = size_notes(&runs, region.free().len());
+    for (input, column) in schema.inputs.iter().enumerate().filter(|(_, column)| is_category(column)) {
+        notes.extend(label_note(column, runs.iter().map(|run| column.spell(run[input])).collect()));
+    }
     Ok(Design { inputs: schema.inputs, runs, notes })
 }
 
@@ -71,13 +74,7 @@ fn columns(space: &Space) -> Vec<InputColumn> {
     for (name, restriction) in &space.restrictions {
         let mut column = InputColumn { name: name.trim().to_owned(), kind: ColumnKind::Number };
         if restriction.values().iter().any(|value| value.number(name).is_err()) {
-            let mut levels: Vec<String> = Vec::new();
-            for level in restriction.values().iter().map(Value::text) {
-                if find_name(&levels, &level, "level").is_err() {
-                    levels.push(level);
-                }
-            }
-            column.kind = ColumnKind::Category { levels };
+            column.kind = ColumnKind::Category { levels: restriction.values().iter().map(Value::text).collect() };
         }
         if columns.iter().all(|other| other.name != column.name) {
             columns.push(column);
@@ -86,18 +83,34 @@ fn columns(space: &Space) -> Vec<InputColumn> {
     columns
 }
 
-fn notes(runs: &[Vec<f64>], n_free: usize) -> Vec<String> {
+fn size_notes(runs: &[Vec<f64>], n_free: usize) -> Vec<Notice> {
     let mut notes = Vec::new();
     let mut distinct = runs.to_vec();
     distinct.sort_by(|a, b| a.partial_cmp(b).expect("no setting is NaN"));
     distinct.dedup();
     if distinct.len() < runs.len() {
-        notes.push(format!("only {} of the {} runs differ; the others repeat them", distinct.len(), runs.len()));
+        notes.push(format!("only {} of the {} runs differ; the others repeat them", distinct.len(), runs.len()).into());
     }
     if runs.len() <= n_free {
-        notes.push(format!("telling the effects of {n_free} inputs apart takes at least {} runs", n_free + 1));
+        notes.push(format!("telling the effects of {n_free} inputs apart takes at least {} runs", n_free + 1).into());
     }
     notes
+}
+
+/// Warns of labels such as 1, 2 and 2b, or NA, which would not be read back from the sheet as they are meant.
+fn label_note(column: &InputColumn, cells: Vec<String>) -> Option<Notice> {
+    let name = &column.name;
+    let table = Table::from_columns(vec![(name.clone(), ColumnData::Text(cells))], &ReadOptions::default()).ok()?;
+    let reading = table.describe(&Roles::default()).map(|mut description| description.columns.remove(0));
+    match reading {
+        Ok(reading) if reading.missing == 0 => None,
+        Ok(_) => Some(format!("a level of {name:?} will be read as a missing value; call it otherwise").into()),
+        Err(_) => {
+            let text =
+                format!("the levels of {name:?} look like numbers with a slip among them, which stops a later fit");
+            Some(Notice { text, cure: Some(Cure::Category(name.clone())) })
+        }
+    }
 }
 
 /// A design in the making, in which every run keeps the limits.

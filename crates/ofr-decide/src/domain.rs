@@ -40,10 +40,8 @@ impl Domain {
     }
 
     /// Only these values, of which there is at least one.
-    pub fn levels(mut values: Vec<f64>) -> Self {
-        values.sort_by(f64::total_cmp);
-        values.dedup();
-        Self { spans: values.into_iter().map(|value| (value, value)).collect(), grid: None }
+    pub fn levels(values: Vec<f64>) -> Self {
+        Self { spans: distinct(values).into_iter().map(|value| (value, value)).collect(), grid: None }
     }
 
     pub fn low(&self) -> f64 {
@@ -157,6 +155,14 @@ impl Grid {
 /// fewer values they are the levels of a design, between which a setting may lie.
 pub fn is_count(n_values: f64) -> bool {
     n_values > MOST_DESIGN_LEVELS
+}
+
+/// Each of `values` once, ascending and without NaN.
+pub fn distinct(mut values: Vec<f64>) -> Vec<f64> {
+    values.retain(|value| !value.is_nan());
+    values.sort_by(f64::total_cmp);
+    values.dedup();
+    values
 }
 
 /// `span` from its first to its last point on the grid, if it has any.

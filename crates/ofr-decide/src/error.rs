@@ -85,6 +85,40 @@ pub enum Error {
     #[error("no input can vary; give at least one a range or levels")]
     NothingVaries,
 
+    /// No column of the runs is known to be measured.
+    #[error("name at least one response, which is a column that is measured and has no range")]
+    NoResponse,
+    /// A response has too few values.
+    #[error("{name:?} has a value in only {found} runs, and the minimum is {least}; start with a design")]
+    TooFewRuns {
+        /// The response.
+        name: String,
+        /// Its values.
+        found: usize,
+        /// How many are needed.
+        least: usize,
+    },
+    /// The candidates have no column for an input that varies.
+    #[error("the candidates lack the input {0:?}; add it, fix it, ignore it, or name it as a target if it is measured")]
+    CandidatesLack(String),
+    /// None of the candidates can be run.
+    #[error("no candidate is left: {n_outside} lie outside the ranges and limits, and {n_repeats} have been run")]
+    NoCandidates {
+        /// Those that the space rules out.
+        n_outside: usize,
+        /// Those that repeat a run.
+        n_repeats: usize,
+    },
+    /// The space has only settings that have been run.
+    #[error("every setting within the ranges, levels and limits has been run; widen them, or take smaller steps")]
+    AllRun,
+
+    /// A table cannot be read as asked.
+    #[error(transparent)]
+    Data(#[from] ofr_data::Error),
+    /// The threads cannot be started.
+    #[error(transparent)]
+    Threads(#[from] ofr_core::Error),
     /// The genetic algorithm failed.
     #[error(transparent)]
     Search(#[from] ofr_ga::Error),

@@ -123,6 +123,20 @@ impl Spec {
     }
 }
 
+/// Refuses a goal on an input that cannot move. `widths` say how far each can.
+pub(crate) fn check_movable(goals: &[Goal], widths: &[f64], schema: &Schema) -> Result<(), Error> {
+    match goals.iter().find(|goal| matches!(goal.column, Column::Input(input) if widths[input] == 0.0)) {
+        Some(goal) => Err(Error::GoalOnFixed(goal.column.name(schema).to_owned())),
+        None => Ok(()),
+    }
+}
+
+/// Whether `response` has any of these goals or specs.
+pub(crate) fn concerns(goals: &[Goal], specs: &[Spec], response: usize) -> bool {
+    goals.iter().any(|goal| goal.column == Column::Response(response))
+        || specs.iter().any(|spec| spec.response == response)
+}
+
 /// A response's value, to the digits that a prediction deserves.
 pub(crate) fn shown(value: f64) -> String {
     significant(value, 4)

@@ -67,6 +67,26 @@ impl Limit {
         }
     }
 
+    /// These inputs add up to `total`.
+    pub fn total(inputs: &[usize], total: f64, schema: &Schema) -> Self {
+        let factors = (0..schema.inputs.len()).map(|input| f64::from(inputs.contains(&input))).collect();
+        let (sum, names) = (Linear { factors, constant: -total }, inputs.iter().map(|&at| &schema.inputs[at].name[..]));
+        let text = format!("{} = {total}", names.collect::<Vec<_>>().join(" + "));
+        Self { text, inequalities: vec![sum.times(-1.0), sum] }
+    }
+
+    pub fn is_equation(&self) -> bool {
+        matches!(&self.inequalities[..], [first, second] if *first == second.times(-1.0))
+    }
+
+    /// Whether settings that someone wrote down keep it, but for the error of adding them up.
+    pub fn allows(&self, row: &[f64]) -> bool {
+        self.inequalities.iter().all(|side| {
+            let terms = side.factors.iter().zip(row).filter(|(factor, _)| **factor != 0.0);
+            side.at(row) <= 1e-9 * terms.map(|(factor, value)| (factor * value).abs()).sum::<f64>()
+        })
+    }
+
     pub fn involves(&self, input: usize) -> bool {
         self.inequalities.iter().any(|inequality| inequality.factors[input] != 0.0)
     }

@@ -3,13 +3,10 @@
 //! A row is set one input after another, each within the window that the limits leave it. So an equation holds exactly,
 //! where a penalty would only come near.
 
-use ofr_data::Schema;
 use ofr_ga::{Ga, Gene, Settings};
 
 use crate::Error;
-use crate::column::Column;
 use crate::domain::{Domain, EVERYTHING, Window};
-use crate::goals::Goal;
 use crate::limit::{Limit, Linear};
 
 /// Where an input lies in its window, with steps wide enough to cross it within a search.
@@ -96,12 +93,9 @@ impl Region {
         excess
     }
 
-    /// Refuses a goal on an input that cannot move.
-    pub fn check_goals(&self, goals: &[Goal], schema: &Schema) -> Result<(), Error> {
-        match goals.iter().find(|goal| matches!(goal.column, Column::Input(input) if self.domains[input].is_fixed())) {
-            Some(goal) => Err(Error::GoalOnFixed(goal.column.name(schema).to_owned())),
-            None => Ok(()),
-        }
+    /// How far each input can move.
+    pub fn widths(&self) -> Vec<f64> {
+        self.domains.iter().map(Domain::width).collect()
     }
 
     pub fn no_room(&self) -> Error {

@@ -78,12 +78,23 @@ impl Stated {
         if !spans.iter().all(|(low, high)| (high - low).is_finite()) {
             return Err(Error::OpenRange(name));
         }
-        let origin = self.range.map(|(low, _)| low).filter(|low| low.is_finite()).unwrap_or(0.0);
-        match self.step {
-            Some(step) => Domain::new(spans, Some(Grid::new(origin, step))).ok_or(Error::Step(name)),
+        match self.grid() {
+            Some(grid) => Domain::new(spans, Some(grid)).ok_or(Error::Step(name)),
             None if is_count => Domain::new(spans, Some(Grid::WHOLE)).ok_or(Error::NoWholeNumber(name)),
             None => Domain::new(spans, None).ok_or(Error::EmptyRange(name)),
         }
+    }
+
+    /// A missing value is allowed only where nothing is stated.
+    pub fn allows(&self, value: f64) -> bool {
+        self.levels.as_ref().is_none_or(|levels| levels.contains(&value))
+            && self.range.is_none_or(|(low, high)| (low..=high).contains(&value))
+            && self.grid().is_none_or(|grid| Domain::new(&[(value, value)], Some(grid)).is_some())
+    }
+
+    fn grid(&self) -> Option<Grid> {
+        let origin = self.range.map(|(low, _)| low).filter(|low| low.is_finite()).unwrap_or(0.0);
+        self.step.map(|step| Grid::new(origin, step))
     }
 
     fn add(&mut self, schema: &Schema, input: usize, restriction: &Restriction) -> Result<(), Error> {

@@ -50,6 +50,15 @@ impl From<ofr_data::Error> for Exception {
     }
 }
 
+impl From<ofr_decide::Error> for Exception {
+    fn from(error: ofr_decide::Error) -> Self {
+        match error {
+            ofr_decide::Error::Data(error) => error.into(),
+            _ => Self(PyValueError::new_err(error.to_string())),
+        }
+    }
+}
+
 impl From<ofr_model::Error> for Exception {
     fn from(error: ofr_model::Error) -> Self {
         Error::from(error).into()

@@ -2,6 +2,7 @@
 
 mod check;
 mod cluster;
+mod decide;
 mod error;
 mod fit;
 mod model;
@@ -15,6 +16,7 @@ mod _ofr {
     use crate::{
         check::check,
         cluster::Worker,
+        decide::{design, next_runs, suggest},
         fit::fit,
         model::{Model, save},
         scaler::{rescale, search_scaler},

@@ -10,7 +10,7 @@ use ofr_model::{Model, Verdict};
 
 use crate::column::Column;
 use crate::error::{Error, check_count, listed};
-use crate::goals::{Aim, Goal, Goals, Spec, percent, shown};
+use crate::goals::{Aim, Goal, Goals, Spec, check_movable, percent, shown};
 use crate::space::Space;
 use question::{Candidate, Question};
 use search::{Objective, Search, Standing};
@@ -124,7 +124,7 @@ pub fn suggest(model: &Model, request: &Request) -> Result<Suggestions, Error> {
     let question = Question { model, goals, specs };
     let mut notes = model_notes(&question, request.level);
     let supported = Supported::new(model, &request.space, question.importance(), &mut notes)?;
-    supported.region.check_goals(&question.goals, model.schema())?;
+    check_movable(&question.goals, &supported.region.widths(), model.schema())?;
 
     let mut search = Search::new(&question, &supported, request.seed);
     let Found { choices, trade_off, binding } = find(&mut search, request, &mut notes)?;

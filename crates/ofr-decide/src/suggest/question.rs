@@ -5,7 +5,7 @@ use ofr_model::{Model, Response};
 
 use super::support::{Importance, Point};
 use crate::column::Column;
-use crate::goals::{Goal, Spec};
+use crate::goals::{Goal, Spec, concerns};
 
 /// Of many settings, the search picks those where the model errs in its favour. On made-up processes, errors at the
 /// chosen settings were about this much larger than on held-out rows.
@@ -35,12 +35,7 @@ pub struct Candidate {
 impl Question<'_> {
     /// The responses that have a goal or a spec.
     pub fn responses(&self) -> Vec<usize> {
-        let mut responses: Vec<usize> = (0..self.model.responses().len()).collect();
-        responses.retain(|&response| {
-            self.goals.iter().any(|goal| goal.column == Column::Response(response))
-                || self.specs.iter().any(|spec| spec.response == response)
-        });
-        responses
+        (0..self.model.responses().len()).filter(|&response| concerns(&self.goals, &self.specs, response)).collect()
     }
 
     /// The multiply-adds of one candidate.

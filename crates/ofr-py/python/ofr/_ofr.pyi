@@ -7,10 +7,24 @@ from numpy.typing import NDArray
 
 from ._cluster import Cluster
 
-__all__ = ["BUILD", "VERSION", "Model", "Worker", "check", "fit", "rescale", "save", "search_scaler"]
+__all__ = [
+    "BUILD",
+    "VERSION",
+    "Model",
+    "Worker",
+    "check",
+    "design",
+    "fit",
+    "next_runs",
+    "rescale",
+    "save",
+    "search_scaler",
+    "suggest",
+]
 
 _Floats: TypeAlias = NDArray[np.float64]
 _Columns: TypeAlias = Sequence[tuple[str, _Floats | list[str] | dict[str, list[str]]]]
+_Frame: TypeAlias = list[tuple[str, list[float] | list[str]]]
 
 BUILD: str
 VERSION: str
@@ -53,3 +67,10 @@ def search_scaler(
     max_rows: int,
 ) -> dict[str, Any]: ...
 def rescale(rows: _Floats, means: _Floats, deviations: _Floats, multipliers: _Floats) -> _Floats: ...
+def design(question: Mapping[str, object], n_runs: int, seed: int) -> tuple[_Frame, list[str]]: ...
+def next_runs(
+    runs: _Columns, candidates: _Columns | None, question: Mapping[str, object], options: Mapping[str, object]
+) -> dict[str, Any]: ...
+def suggest(
+    model: Model, question: Mapping[str, object], count: int | None, level: float, chance: float, seed: int
+) -> tuple[_Frame, _Frame, list[str]]: ...

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
@@ -17,7 +17,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from . import _arguments, _columns, _ofr, _summary, _targets
+from . import _arguments, _columns, _ofr, _question, _summary, _targets
 from ._check import Check
 from ._columns import Columns, Floats
 from ._progress import Progress, meter
@@ -225,6 +225,37 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         """How far off the model typically is, how that was tested and which inputs matter, as `ofr fit` says it."""
         check_is_fitted(self)
         return _summary.as_text(json.loads(self._model.describe()))
+
+    def suggest(
+        self,
+        *,
+        minimize: _question.Names = None,
+        maximize: _question.Names = None,
+        reach: float | Mapping[str, float] | None = None,
+        specs: _question.Bounds = None,
+        ranges: _question.Bounds = None,
+        levels: Mapping[str, Iterable[Any]] | None = None,
+        fix: Mapping[str, Any] | None = None,
+        steps: Mapping[str, float] | None = None,
+        limits: str | Sequence[str] | None = None,
+        count: int | None = None,
+        level: float = 0.9,
+        chance: float = 0.9,
+        random_state: _arguments.Seed = None,
+    ) -> Any:
+        """A data frame of settings that serve the goals and meet the specs with `chance`, as `ofr suggest` finds them.
+
+        The goals and the space are given as to `next_runs`, and True stands for the only target. Each row has the
+        inputs, then each target's prediction and its bounds at `level`, and the chance of meeting all specs.
+        """
+        check_is_fitted(self)
+        question = _question.goals(minimize, maximize, reach, specs) | _question.space(
+            ranges, levels, fix, steps, limits
+        )
+        seed = _arguments.seed(random_state) or 0
+        choices, notes = _question.suggest(self._model, question, count, level, chance, seed)
+        _warn(notes)
+        return choices
 
     def report(self, path: str | PathLike[str] | None = None) -> str:
         """The fit's report as one HTML page, which a notebook shows. It is also written to any `path`."""
