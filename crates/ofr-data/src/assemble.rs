@@ -268,7 +268,9 @@ impl Table {
                     return Err(self.cell_error(rows[at], index, CellProblem::NoTime));
                 }
                 parts.times = Some(converted.values.to_vec());
-                parts.notations.push((index, converted.notation.clone()));
+                // Otherwise nothing need be kept of a column that the model does not take, not even its name.
+                let has_order = converted.notation.dates.is_some();
+                parts.notations.extend(has_order.then(|| (index, converted.notation.clone())));
             }
             parts.readings[index] = self.reading(index, role, kind, &converted);
             parts.notes.append(&mut converted.notes);

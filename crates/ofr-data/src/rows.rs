@@ -16,6 +16,8 @@ const HEAD_ROWS: usize = 1000;
 const HEAD_BYTES: usize = 1 << 20;
 /// A header that was missed is looked for this far into the data.
 const ROWS_KEPT_FOR_ADVICE: usize = 30;
+/// Fewer rows may have the same decimals by chance.
+const FEWEST_LOGGED_ROWS: usize = 10;
 /// A longer gap in a sheet is no run of rows that someone left blank.
 const MOST_BLANK_ROWS: usize = 1000;
 
@@ -41,6 +43,8 @@ pub(crate) struct Rows {
     /// A row has at least the first number of cells, and at most the second, empty ones at its end included.
     widths: (usize, usize),
     value_columns: Vec<usize>,
+    /// The decimals of each cell, if a program wrote every row with the same ones.
+    decimals: Option<Vec<usize>>,
     markers: Markers,
     /// In a table to predict, the lines of the blank rows that no row of data has followed yet.
     blank_rows: Option<VecDeque<usize>>,
@@ -81,6 +85,7 @@ impl Rows {
             columns: None,
             aligned_width: None,
             widths: (0, 0),
+            decimals: None,
             value_columns: Vec::new(),
             markers: Markers::new(options.missing.iter().chain(model.into_iter().flat_map(|schema| &schema.missing))),
             blank_rows: (model.is_some() && source.origin != Origin::Columns).then(VecDeque::new),
@@ -179,6 +184,7 @@ impl Rows {
         let full_width = self.header.len();
         self.header.truncate(data.iter().map(Record::reach).fold(named, usize::max));
         self.widths = (self.fewest_cells(named, &with_values), full_width);
+        self.decimals = fixed_decimals(&data).filter(|_| model.is_none());
         self.queue = data.into();
     }
 
@@ -293,6 +299,10 @@ impl Rows {
 
     /// Keeps an account of the records that are not.
     fn is_data(&mut self, record: &Record) -> Result<bool, Error> {
+        if self.records.was_cut_at(record.line) && self.looks_cut(record) {
+            self.note(format!("skipped line {}, where the file is cut off", record.line));
+            return Ok(false);
+        }
         let starts_with_number = matches!(record.cell(0).as_bytes(), [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]);
         if starts_with_number && record.cells.len() == self.header.len() && !self.repeats_header(record) {
             return Ok(true);
@@ -307,10 +317,6 @@ impl Rows {
         }
         let (line, found, expected) = (record.line, record.cells.len(), self.header.len());
         if found < self.widths.0 {
-            if self.records.was_cut_at(line) {
-                self.note(format!("skipped line {line}, where the file is cut off"));
-                return Ok(false);
-            }
             return Err(self.misshapen(TableProblem::ShortRow { line, found, expected }));
         }
         if record.reach() > expected {
@@ -320,6 +326,19 @@ impl Rows {
             self.note("left out cells to the right of the table, under no name".to_owned());
         }
         Ok(true)
+    }
+
+    /// Whether a last line stops short of its cells, in a quote, or within its last number.
+    fn looks_cut(&self, record: &Record) -> bool {
+        let own = decimals(record);
+        let lacks_digits = match (self.decimals.as_deref(), &own[..]) {
+            (Some([usual @ .., usual_last]), [own @ .., last]) => own == usual && last < usual_last,
+            _ => false,
+        };
+        let is_short = record.cells.len() < self.widths.0 && !is_blank(record) && !self.is_note(record);
+        is_short
+            || lacks_digits
+            || record.cells.as_slice().ends_with('\n') && record.cells.as_slice().matches('\n').count() == 1
     }
 
     /// Another separator or header can help only if the rows that follow do not fit either.
@@ -355,6 +374,19 @@ impl Rows {
             && !self.has_values(record)
             && self.markers.is_word(first)
     }
+}
+
+fn decimals(record: &Record) -> Vec<usize> {
+    let after_mark = record.trimmed().map(|cell| cell.rsplit_once(['.', ',']).map_or("", |(_, after)| after));
+    after_mark.map(|after| if after.bytes().all(|byte| byte.is_ascii_digit()) { after.len() } else { 0 }).collect()
+}
+
+/// Judged on all rows but the last, and on several columns, so that a row typed in by hand differs in more than its end.
+fn fixed_decimals(data: &[Record]) -> Option<Vec<usize>> {
+    let (_, rows) = data.split_last().filter(|(_, rows)| rows.len() >= FEWEST_LOGGED_ROWS)?;
+    let first = decimals(&rows[0]);
+    (first.iter().filter(|&&count| count > 0).count() > 1 && rows.iter().all(|row| decimals(row) == first))
+        .then_some(first)
 }
 
 fn is_half_a_name(name: &str) -> bool {

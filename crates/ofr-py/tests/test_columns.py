@@ -32,6 +32,6 @@ def test_durations_are_seconds():
 
 
 def test_declared_categories_stay_apart():
-    X = pd.DataFrame({"kind": pd.Categorical(["worn", "Worn", "NA"] * 20)})
+    X = pd.DataFrame({"kind": pd.Categorical(["worn", "Worn", "NA"] * 20), "x": np.linspace(0, 1, 60)})
     predictions = small().fit(X, np.tile([0.0, 5.0, 10.0], 20) + np.linspace(0, 0.1, 60)).predict(X[:3])
     np.testing.assert_allclose(predictions, [0, 5, 10], atol=1)

@@ -48,7 +48,7 @@ pub(crate) fn sort_out(spellings: &[(&str, usize)], may_join: bool) -> Sorted {
     }
     // Where words or several letters come in any case, so do symbols.
     let is_careless = varied.iter().any(|labels| n_letters(labels[0]) > 2 && !differ_in_meaning(labels))
-        || varied.iter().filter(|labels| n_letters(labels[0]) == 1).count() > 1;
+        || varied.iter().filter(|labels| labels[0].chars().count() == 1).count() > 1;
     let mut sorted = Sorted { codes: vec![0; spellings.len()], ..Sorted::default() };
     for group in groups {
         let labels: Vec<_> = group.iter().map(|member| member.2).collect();
@@ -76,8 +76,8 @@ fn differ_in_meaning(alike: &[&str]) -> bool {
     }
     let mut cased: Vec<&str> = alike.iter().map(|label| label.trim_end_matches('.')).collect();
     match n_letters(alike[0]) {
-        // Such as `316L`.
-        1 if alike[0].contains(|c: char| c.is_ascii_digit()) && !alike[0].contains(['+', '-']) => return false,
+        // Such as `316L`, but not the axial points `a0` and `A0` of a design.
+        1 if alike[0].contains(|c: char| matches!(c, '1'..='9')) => return false,
         0 | 1 => {}
         2 => cased.retain(|label| label.contains(char::is_uppercase)),
         _ => cased.retain(|label| label.split(|c: char| !c.is_alphabetic()).any(has_inner_capital)),

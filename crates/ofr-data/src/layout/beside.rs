@@ -70,10 +70,14 @@ impl Bounds<'_> {
         if !block.clone().all(|column| self.is_named(column)) {
             return true;
         }
-        let lower_half = &self.body[self.n_rows.div_ceil(2)..];
-        rows_with(lower_half, block, |cell| !cell.is_empty()) == 0
-            && rows_with(self.body, block, is_value) > 0
-            && rows_with(self.body, block, |cell| self.markers.is_word(cell)) > 0
+        let is_filled = |cell: &str| !cell.is_empty();
+        let (n_filled, n_labelled) =
+            (rows_with(self.body, block, is_filled), rows_with(self.body, block, |cell| self.markers.is_word(cell)));
+        let is_list = n_filled < self.n_rows
+            && n_labelled == n_filled
+            && rows_with(&self.body[n_filled..], block, is_filled) == 0;
+        let is_short = rows_with(&self.body[self.n_rows.div_ceil(2)..], block, is_filled) == 0;
+        (is_list || is_short) && n_labelled > 0 && rows_with(self.body, block, is_value) > 0
     }
 
     fn is_named(&self, column: usize) -> bool {

@@ -154,6 +154,10 @@ impl<'a> Body<'a> {
         }
         for pair in data.windows(2).take(data.len() / 4).rev() {
             for row in &head[pair[0] + 1..pair[1]] {
+                // Testers put the units below their rows of limits.
+                if has_names && row.line == head[pair[0]].line + 1 && row.filled().skip(1).all(looks_like_unit) {
+                    continue;
+                }
                 let is_full = self.words(row) == self.value_columns.len() && self.names(row) >= self.width as isize;
                 if is_full && !head[..pair[0]].iter().any(|above| above.trimmed().eq(row.trimmed())) {
                     return pair[0] + 1;
@@ -167,15 +171,16 @@ impl<'a> Body<'a> {
         let above_data = head.iter().position(|row| self.is_data(row)).unwrap_or(head.len());
         // A preamble lists values, and the header stands below the last of them. Limits may come after it, though.
         let last_words = head[..above_data].iter().rposition(|row| self.may_be_names(row)).unwrap_or(0);
-        let last_values = head[..last_words].iter().rposition(|row| self.values(row) >= self.words(row).max(1));
+        let last_values = head[..last_words].iter().rposition(|row| self.values(row) > 0 && !self.is_units(row));
         let mut best = None;
         for (at, row) in head[..above_data].iter().enumerate().filter(|(_, row)| self.may_be_names(row)) {
             // One name too many, right above the data, is that of a column which most rows leave out.
             let has_spare_name = at + 1 == above_data && row.reach() == self.width + 1 && row.cell(0) != "#";
             // A title of a narrow table has as many names as the header, which stands nearer the data.
-            let is_detached = head.get(at + 1).is_some_and(|next| next.line > row.line + 1);
+            let blank_lines =
+                head.get(above_data).map_or(0, |data| (data.line - row.line).saturating_sub(above_data - at));
             let names = self.names(row) + isize::from(has_spare_name);
-            best = best.max(Some((names, Some(at) > last_values, !is_remark(row), !is_detached, Reverse(at))));
+            best = best.max(Some((names, Some(at) > last_values, !is_remark(row), Reverse(blank_lines), Reverse(at))));
         }
         let best = best.map(|(.., Reverse(at))| at).filter(|&at| self.is_more_than_title(&head[at]));
         best.or_else(|| {

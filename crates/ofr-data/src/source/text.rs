@@ -27,7 +27,9 @@ pub(super) fn open(head: Vec<u8>, rest: Bytes, options: &ReadOptions) -> Result<
         .strip_bom(true)
         .build(Cursor::new(head).chain(rest));
     let sample = read_head(&mut decoded).map_err(|cause| cause.to_string())?;
-    if sample.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25)).count() > 2 + sample.len() / 50 {
+    // A logger that loses power leaves zeros at the end of its file.
+    let written = &sample[..sample.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    if written.iter().filter(|byte| matches!(byte, 0..=8 | 14..=25)).count() > 2 + sample.len() / 50 {
         return Err("it is not a text table, a spreadsheet or Parquet; unpack it, or save it as CSV".to_owned());
     }
     let separator = options.separator.unwrap_or_else(|| separator::detect(&sample, options.header_line.unwrap_or(1)));
@@ -93,10 +95,12 @@ impl<R: Read + Send> Records for TextRecords<R> {
         let after = self.line();
         let inner_breaks = || record.cells.as_slice().matches('\n').count();
         // Every line ends in a line feed, so only an open quote runs into the end of the file.
-        if self.reader.get_ref().0.get_ref().ended {
+        let lines = self.reader.get_ref().0.get_ref();
+        let is_cut_in_quotes = lines.lacks_last_break && inner_breaks() == 1 && before > 1;
+        if lines.ended && !is_cut_in_quotes {
             return Err(format!("a quote (\") opens on line {} and never closes", after - inner_breaks()));
         }
-        record.line = if after == before + 1 { before } else { after - 1 - inner_breaks() };
+        record.line = if after == before + 1 { before } else { after - usize::from(!lines.ended) - inner_breaks() };
         if self.spaces {
             drop_spaces(record);
         }

@@ -1,11 +1,9 @@
 //! Whether a row's numbers follow from those of other rows, and how likely that is by chance.
 
 use super::figures::Figures;
-use super::suspects::{Form, Suspect};
+use super::suspects::{Form, PLAIN_ROWS, Suspect};
 use super::{EDGE_ROWS, Walk};
 
-/// A column whose cells tie more often than this holds settings, which meet their own mean and extremes by design.
-const TIES_OF_SETTINGS: f64 = 0.08;
 /// The chance that a measured value is more than twice all of several others.
 const CHANCE_OF_A_LEAP: f64 = 0.01;
 
@@ -97,12 +95,17 @@ pub(super) fn chance_of_match(
 ) -> Option<f64> {
     let has_label = suspect.form >= Form::Labelled;
     let closes = has_label && block.walk.rows_after(suspect.row) < EDGE_ROWS;
+    // Within the table, a row like any other is held only against sums, which leap out.
+    let is_within = suspect.form == Form::Plain && block.walk.rows_after(suspect.row) >= PLAIN_ROWS;
     let n_cells = columns.iter().filter(|column| column.get(suspect.row).is_some()).count();
     let mut best: Option<f64> = None;
     'statistics: for statistic in STATISTICS {
         // A median takes a sort, so it is tried only where rows are few.
         let is_slow = statistic == Statistic::Median && end - block.start > if closes { 100_000 } else { EDGE_ROWS };
-        if is_slow || !has_label && statistic as u8 >= Statistic::Count as u8 {
+        if is_slow
+            || is_within && statistic != Statistic::Sum
+            || !has_label && statistic as u8 >= Statistic::Count as u8
+        {
             continue;
         }
         // A row of totals may hold a ratio of two of them.
@@ -114,7 +117,7 @@ pub(super) fn chance_of_match(
             let median = if statistic == Statistic::Median { block.median(column, end, is_out) } else { f64::NAN };
             let cell = Candidate { column, suspect, value, moments, median, closes };
             // Beside sums and deviations, a temperature is averaged and a setting repeated.
-            match cell.chance(statistic).or_else(|| cell.chance(Statistic::Mean)) {
+            match cell.chance(statistic).or_else(|| cell.chance(Statistic::Mean).filter(|_| !is_within)) {
                 Some(own) => chance *= own,
                 None if spare > 0 && (closes || chance < CHANCE_OF_A_LEAP) => spare -= 1,
                 None => continue 'statistics,
@@ -155,7 +158,7 @@ impl Candidate<'_> {
             return (is_leap && self.closes && miss < 0.5 * expected.abs()).then_some(CHANCE_OF_A_LEAP);
         }
         let is_among = (least..=greatest).contains(&value);
-        if least == greatest && is_among || grain.ties > TIES_OF_SETTINGS && is_among && step >= grain.step {
+        if least == greatest && is_among || grain.holds_settings() && is_among && step >= grain.step {
             // The centre of a design is the mean of its corners, and so is a linear response there.
             return (self.suspect.form > Form::Plain).then_some(1.0);
         }

@@ -25,6 +25,13 @@ pub(super) struct Grain {
     pub ties: f64,
 }
 
+impl Grain {
+    /// Settings tie often, and meet their own mean and extremes by design.
+    pub fn holds_settings(self) -> bool {
+        self.ties > 0.08
+    }
+}
+
 /// The columns in which most filled cells hold a number.
 pub(super) fn of_table<'a>(table: &'a Table, context: &'a Context) -> Vec<Figures<'a>> {
     let mut columns = Vec::new();

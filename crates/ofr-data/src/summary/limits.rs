@@ -8,7 +8,8 @@ const SAMPLE_ROWS: usize = 1000;
 /// With fewer, any two rows may enclose the others.
 const FEWEST_ROWS: usize = 5;
 
-/// Whether two rows of `run` enclose the measurements, or a nominal row and two of tolerances do.
+/// Whether two rows of `run` enclose the measurements or have a third midway between them, or whether a nominal row and
+/// two of tolerances enclose the measurements.
 pub(super) fn are_limits(run: &[Suspect], columns: &[Figures], is_out: &[bool]) -> bool {
     if run.len() < 2 {
         return false;
@@ -21,6 +22,9 @@ pub(super) fn are_limits(run: &[Suspect], columns: &[Figures], is_out: &[bool]) 
         for upper in run.iter().filter(|upper| upper.row != lower.row) {
             let others = run.iter().map(|other| other.row).filter(|row| ![lower.row, upper.row].contains(row));
             for nominal in others.map(Some).chain([None]) {
+                if nominal.is_some_and(|nominal| is_midway(columns, [lower.row, nominal, upper.row])) {
+                    return true;
+                }
                 let (mut n_enclosed, mut n_missed) = (0, 0);
                 for (column, bulk) in columns.iter().zip(&bulks) {
                     if let Some((limits, bulk)) = limits(column, lower.row, upper.row, nominal).zip(*bulk) {
@@ -36,6 +40,20 @@ pub(super) fn are_limits(run: &[Suspect], columns: &[Figures], is_out: &[bool]) 
         }
     }
     false
+}
+
+/// Whether the second of `rows` is exactly midway between the others in every column, as no three measurements are.
+fn is_midway(columns: &[Figures], rows: [usize; 3]) -> bool {
+    let mut has_measurements = false;
+    for column in columns {
+        if let [Some(lower), Some(nominal), Some(upper)] = rows.map(|row| column.get(row)) {
+            if lower >= upper || (lower + upper - 2.0 * nominal).abs() > 1e-6 * (upper - lower) {
+                return false;
+            }
+            has_measurements |= !column.grain().holds_settings();
+        }
+    }
+    has_measurements
 }
 
 /// The range of all but a tenth of the values at each end.

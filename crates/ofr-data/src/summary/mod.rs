@@ -19,8 +19,6 @@ use crate::{Notice, Table};
 
 /// The rows at either end of a table among which its summaries and limits stand.
 const EDGE_ROWS: usize = 16;
-/// A likelier match is no evidence, even among many.
-const WEAKEST_MATCH: f64 = 0.2;
 /// The highest chance, over all suspects, that a measured row within the table is taken for a summary.
 const RISK: f64 = 1e-3;
 /// A match that is less likely than this needs no label.
@@ -30,7 +28,8 @@ const RISK_WITHOUT_LABEL: f64 = 1e-5;
 pub(crate) fn data_rows(table: &Table, context: &Context) -> (Vec<usize>, Vec<Notice>) {
     let all = table.all_rows();
     let suspects = suspects::find(table, context);
-    let mut search = Search { columns: figures::of_table(table, context), suspects, is_out: vec![false; all.len()] };
+    let mut search =
+        Search { table, columns: figures::of_table(table, context), suspects, is_out: vec![false; all.len()] };
     search.leave_out_summaries();
     if search.leave_out_limits() {
         search.leave_out_summaries();
@@ -52,6 +51,7 @@ pub(crate) fn data_rows(table: &Table, context: &Context) -> (Vec<usize>, Vec<No
 }
 
 struct Search<'a> {
+    table: &'a Table,
     columns: Vec<Figures<'a>>,
     /// In the order of their rows.
     suspects: Vec<Suspect>,
@@ -107,7 +107,7 @@ impl Search<'_> {
         let closing = self.edge_run(walk, |form| form == Form::Foreign);
         let body_end = closing.last().map_or(walk.n_rows, |first| walk.turn(first.row));
         let [mut section, mut all, mut body] = [0; 3].map(|start| Block::new(start, walk));
-        let mut matches: Vec<Match> = Vec::new();
+        let (mut matches, n_odd) = (Vec::<Match>::new(), n_odd(suspects));
         for suspect in suspects {
             let step = walk.turn(suspect.row);
             // A mean and a deviation, one under the other, share their section.
@@ -121,8 +121,15 @@ impl Search<'_> {
                     break;
                 }
             }
-            let Some((chance, first_step)) = best.filter(|found| found.0 <= WEAKEST_MATCH) else { continue };
-            let is_certain = chance <= chance_allowed(suspect, walk, suspects.len());
+            if best.is_none()
+                && walk.rows_after(suspect.row) < EDGE_ROWS
+                && let Some(is_outside) = suspects::outside_named_category(self.table, suspect)
+            {
+                let chance = chance_of_match(suspect, &self.columns, &mut Block::new(0, walk), step, &is_outside);
+                best = chance.map(|chance| (chance, step));
+            }
+            let Some((chance, first_step)) = best else { continue };
+            let is_certain = chance <= chance_allowed(suspect, walk, n_odd);
             if is_certain || suspect.family != Family::Alone {
                 is_out[suspect.row] = true;
                 matches.push(Match { family: suspect.family, step, first_step, chance, is_certain });
@@ -193,13 +200,17 @@ impl Match {
     }
 }
 
+fn n_odd(suspects: &[Suspect]) -> usize {
+    suspects.iter().filter(|suspect| suspect.form > Form::Plain).count()
+}
+
 /// The odder a row looks and the nearer it is to the end, the less its numbers need to prove.
 fn chance_allowed(suspect: &Suspect, walk: Walk, n_suspects: usize) -> f64 {
     let at_the_end = match suspect.form {
         Form::Plain => return RISK_WITHOUT_LABEL,
         Form::Gappy | Form::Labelled => 0.01,
         Form::Rare => 0.05,
-        Form::Foreign => WEAKEST_MATCH,
+        Form::Foreign => 0.2,
     };
     let rows_after = walk.rows_after(suspect.row);
     let within = RISK / n_suspects as f64;
@@ -217,8 +228,9 @@ fn convincing_families(suspects: &[Suspect], matches: &[Match]) -> Vec<Family> {
     for suspect in suspects {
         tallies.entry(suspect.family).and_modify(|(_, n_rows, _)| *n_rows += 1);
     }
+    let n_odd = n_odd(suspects);
     tallies.retain(|family, &mut (n_matches, n_rows, chance)| {
-        let risk = if matches!(family, Family::Shape { .. }) { 0.05 } else { RISK / suspects.len() as f64 };
+        let risk = if matches!(family, Family::Shape { .. }) { 0.05 } else { RISK / n_odd as f64 };
         2 * n_matches > n_rows && chance <= risk
     });
     tallies.into_keys().collect()

@@ -9,7 +9,9 @@ use crate::column::{Cell, Column};
 use crate::convert::Context;
 
 /// A sum, a mean and two deviations may close a table without any label.
-const PLAIN_ROWS: usize = 4;
+pub(super) const PLAIN_ROWS: usize = 4;
+/// In a table small enough to be made by hand, any row may be a subtotal without a label.
+const HAND_MADE_ROWS: usize = 2000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Suspect {
@@ -21,7 +23,7 @@ pub(super) struct Suspect {
 /// From the least odd to the most.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Form {
-    /// It only stands at an end of the table.
+    /// It looks like any other.
     Plain,
     /// It lacks cells that most rows have.
     Gappy,
@@ -37,6 +39,7 @@ pub(super) enum Form {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Family {
     Alone,
+    Rare { column: usize },
     Label { column: usize, text: usize },
     Shape { column: usize, shape: Shape },
 }
@@ -70,7 +73,8 @@ impl Shape {
 pub(super) fn find(table: &Table, context: &Context) -> Vec<Suspect> {
     let n_rows = table.n_rows();
     let mut found = Vec::new();
-    for row in (0..n_rows.min(PLAIN_ROWS)).chain(n_rows.saturating_sub(PLAIN_ROWS)..n_rows) {
+    let at_each_end = if n_rows <= HAND_MADE_ROWS { n_rows } else { PLAIN_ROWS };
+    for row in (0..at_each_end).chain(n_rows - at_each_end..n_rows) {
         found.push(Suspect { row, form: Form::Plain, family: Family::Alone });
     }
     found.extend(gappy_rows(table).into_iter().map(|row| Suspect { row, form: Form::Gappy, family: Family::Alone }));
@@ -133,7 +137,7 @@ fn labelled_rows(table: &Table, index: usize, markers: &Markers) -> Vec<Suspect>
         });
         let (form, family) = match counts[text] {
             _ if usual.is_some() && leads => (Form::Foreign, Family::Shape { column: index, shape: shapes[text] }),
-            1 if labels_repeat => (Form::Rare, Family::Alone),
+            1 if labels_repeat => (Form::Rare, Family::Rare { column: index }),
             1 => (Form::Labelled, Family::Alone),
             _ => (Form::Labelled, Family::Label { column: index, text }),
         };
@@ -156,4 +160,14 @@ fn usual_shape(column: &Column, shapes: &[Shape], counts: &[usize]) -> Option<Sh
         *tally.entry(shape).or_default() += count;
     }
     tally.into_iter().find(|&(_, count)| 2 * count >= n_rows).map(|(shape, _)| shape)
+}
+
+/// For a row labelled like `Mean A`: whether each row lies outside the category `A` of the same column.
+pub(super) fn outside_named_category(table: &Table, suspect: &Suspect) -> Option<Vec<bool>> {
+    let (Family::Rare { column } | Family::Shape { column, .. }) = suspect.family else { return None };
+    let column = &table.columns[column];
+    let label = column.text(suspect.row);
+    let mut words = label.split([' ', ':', '(', ')']).filter(|word| *word != label);
+    let category = words.find_map(|word| column.texts.get_index_of(word))?;
+    Some((0..table.n_rows()).map(|row| !matches!(column.cell(row), Cell::Text(text) if text == category)).collect())
 }

@@ -24,7 +24,9 @@ fn below_a_loggers_preamble() {
         assert_eq!(found.lines, [9, 10, 11, 12, 13, 14]);
         assert_noted(&found, ": 1-7");
     }
-    assert_has_rows(&dataset(format!("gain,offset,range\n1.0,0.0,10\n\na,b,y\n{ROWS}")), ["a", "b"]);
+    for preamble in ["gain,offset,range\n1.0,0.0,10\n", "Model,XR,v2\nRate,10,Hz", "Model,XR,v2\nOperator,Bob,Lab\n"] {
+        assert_has_rows(&dataset(format!("{preamble}\na,b,y\n{ROWS}")), ["a", "b"]);
+    }
     assert_refused(read_with(format!("Force, N,y,b\n{ROWS}"), &ReadOptions::default()), &["3 cells", "4 columns"]);
 }
 
@@ -71,6 +73,10 @@ fn a_last_line_that_is_cut_off_is_skipped() {
     let found = dataset(format!("a,b,y\n{ROWS}0.41"));
     assert_has_rows(&found, ["a", "b"]);
     assert_noted(&found, "line 8");
+    let log = format!("a,b,y\n{}", "1.50,2.25,120.50\n2.50,1.00,131.25\n".repeat(6));
+    for (last, n_rows) in [("1.00,2.00,12", 12), ("1.00,\"2.", 12), ("1.00,2\0\0\0\0\0\0\0\0", 12), ("1,2,120", 13)] {
+        assert_eq!(dataset(format!("{log}{last}")).n_rows(), n_rows, "{last}");
+    }
 }
 
 #[test]

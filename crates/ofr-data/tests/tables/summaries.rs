@@ -88,8 +88,24 @@ fn rows_of_limits_and_tolerances() {
         assert_eq!((found.n_rows(), found.lines[0], found.rows_without_target), (20, 5, 0));
         assert_noted(&found, ": 2-4");
     }
+    let tight = "Nominal,0.5,20.5,5\nUSL,0.7,20.6,6\nLSL,0.3,20.4,4\nUnit,mm,s,N\n";
+    assert_eq!(n_rows(&(tight.to_owned() + &lines(&rows, LABELS[0]))), 20);
     let parts: String = rows.iter().enumerate().map(|(at, [a, b, _])| format!("P{at},{},{b}\n", 30.0 + a)).collect();
     assert_eq!(dataset(format!("part,a,y\nNom,30.5,20.5\n+Tol,0.6,0.6\n-Tol,-0.6,-0.6\n{parts}")).n_rows(), 20);
+}
+
+#[test]
+fn figures_of_each_category() {
+    let rows = measured(3, 30);
+    let [mut named, mut unnamed, mut body, mut closing] = [const { String::new() }; 4];
+    for (rows, wood) in rows.chunks(10).zip(["oak", "ash", "elm"]) {
+        let own = lines(rows, |_| wood.to_owned());
+        named += &format!("{own}{wood} keskiarvo,,,{:.3}\n", mean(rows)[2]);
+        unnamed += &(own.clone() + &line(wood, sum(rows)));
+        body += &own;
+        closing += &line(&format!("Mean {wood}"), mean(rows));
+    }
+    assert_eq!([named, unnamed, body + &closing].map(|text| n_rows(&text)), [30; 3]);
 }
 
 #[test]
