@@ -13,9 +13,6 @@ pub enum Error {
     /// A recipe is out of range, or every training diverged.
     #[error(transparent)]
     Network(#[from] ofr_nn::Error),
-    /// A setting or an argument is out of range.
-    #[error("{0}")]
-    Invalid(String),
     /// The genetic algorithm refused its settings.
     #[error(transparent)]
     Search(ofr_ga::Error),

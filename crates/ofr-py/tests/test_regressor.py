@@ -118,6 +118,12 @@ def test_a_model_survives_a_pickle_and_a_file(messy_table, tmp_path):
         assert copy.held_out_ == model.held_out_
 
 
+def test_a_pickle_without_the_newer_parameters_takes_their_defaults():
+    older = small()
+    del older.inputs, older.ordered
+    assert pickle.loads(pickle.dumps(older)).get_params() == small().get_params()
+
+
 def test_exports_are_the_commands(table, command, tmp_path):
     model = small().fit(*table)
     model.save(tmp_path / "model.ofr")

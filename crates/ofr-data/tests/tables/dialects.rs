@@ -126,11 +126,9 @@ fn broken_rows_name_their_line() {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn public_files() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/raw");
-    if !folder.is_dir() {
-        return eprintln!("skipped: {} is absent", folder.display());
-    }
     for (name, target, rows, mean, n_inputs) in [
         ("AirQualityUCI.csv", "C6H6(GT)", 8991, 10.0831, 14),
         ("AirQuality_blank_tail.csv", "C6H6_GT", 8991, 10.0831, 14),

@@ -278,7 +278,7 @@ fn model_notes(question: &Question, level: f64) -> Vec<String> {
         let lacks_skill = matches!(response.summary.verdict, Verdict::NoSkill | Verdict::TooFewRows);
         if lacks_skill && question.responses().contains(&at) {
             notes.push(format!(
-                "the model of {name:?} has shown no skill on held-out rows, so these choices may mean little"
+                "the model of {name:?} is not clearly better than guessing the mean, so these choices may mean little"
             ));
         }
         if let Err(why) = response.calibration.interval(level) {

@@ -302,6 +302,10 @@ class OFRRegressor(RegressorMixin, BaseEstimator):
         self._report = None
         return self
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle of 0.2.0 lacks these parameters.
+        super().__setstate__({"inputs": None, "ordered": None} | state)
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
 
