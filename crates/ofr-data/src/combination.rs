@@ -1,6 +1,6 @@
 //! A column such as `+-0` or `T5` that only names the settings of other columns.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use crate::ColumnKind;
 use crate::split::bits;
@@ -16,15 +16,14 @@ pub(crate) fn is_combination(labels: &[f64], kind: &ColumnKind, inputs: &[&[f64]
         ColumnKind::Number if labels.iter().all(|&label| is_pattern(label)) => Some(labels[0].to_string().len()),
         _ => return false,
     };
-    // Each labelled row, and the first one with its label.
-    let (mut firsts, mut pairs) = (HashMap::new(), Vec::new());
+    let mut firsts = BTreeMap::new();
     for (row, &label) in labels.iter().enumerate().filter(|(_, label)| !label.is_nan()) {
-        pairs.push((row, *firsts.entry(bits(label)).or_insert(row)));
+        firsts.entry(bits(label)).or_insert(row);
     }
-    let first_rows: Vec<usize> = pairs.iter().filter(|(row, first)| row == first).map(|pair| pair.0).collect();
+    let first_rows: Vec<usize> = firsts.values().copied().collect();
     let mut factors = Vec::new();
     for &input in inputs {
-        if pairs.iter().all(|&(row, first)| bits(input[row]) == bits(input[first])) {
+        if !std::ptr::eq(input, labels) && follows(input, labels, &firsts) {
             let n_levels = first_rows.iter().map(|&row| bits(input[row])).collect::<HashSet<_>>().len();
             // A material's hardness has about as many values as there are materials. A factor has far fewer.
             let is_digit = n_digits.is_none_or(|_| spells(labels, input, &first_rows));
@@ -38,6 +37,12 @@ pub(crate) fn is_combination(labels: &[f64], kind: &ColumnKind, inputs: &[&[f64]
     first_rows.len() >= FEWEST_COMBINATIONS
         && combinations.len() == first_rows.len()
         && n_digits.is_none_or(|n_digits| factors.len() >= n_digits)
+}
+
+/// Whether `input` has one value for each label: that of the label's first row.
+fn follows(input: &[f64], labels: &[f64], first_rows: &BTreeMap<u64, usize>) -> bool {
+    let mut rows = input.iter().zip(labels);
+    rows.all(|(&value, &label)| first_rows.get(&bits(label)).is_none_or(|&first| bits(value) == bits(input[first])))
 }
 
 /// Such as `132`, with a digit for the level of each factor.

@@ -57,21 +57,30 @@ fn numbers(cells: &Cells) -> impl Iterator<Item = f64> {
 
 /// The column's least and greatest value, if they fill several cells far from the others.
 fn far_values(cells: &Cells) -> Vec<f64> {
-    let mut ends = [(f64::MAX, 0), (f64::MIN, 0)];
-    for value in numbers(cells) {
-        if value <= ends[0].0 {
-            ends[0] = (value, if value == ends[0].0 { ends[0].1 + 1 } else { 1 });
-        }
-        if value >= ends[1].0 {
-            ends[1] = (value, if value == ends[1].0 { ends[1].1 + 1 } else { 1 });
-        }
-    }
+    let ends = match cells.as_stored() {
+        Some(values) => ends(values.iter().copied()),
+        None => ends(numbers(cells)),
+    };
     let mut far: Vec<f64> = ends.iter().filter(|end| end.1 >= FEWEST_CELLS).map(|end| end.0).collect();
     if !far.is_empty() {
         let rest = Spread::of(numbers(cells).filter(|&value| value != ends[0].0 && value != ends[1].0));
         far.retain(|&value| rest.n_values >= FEWEST_VALUES && rest.gap_to(value) > FAR * (rest.high - rest.low));
     }
     far
+}
+
+/// The least and the greatest value, each with its count.
+fn ends(values: impl Iterator<Item = f64>) -> [(f64, usize); 2] {
+    let [mut least, mut greatest] = [(f64::MAX, 0), (f64::MIN, 0)];
+    for value in values {
+        if value <= least.0 {
+            least = (value, if value == least.0 { least.1 + 1 } else { 1 });
+        }
+        if value >= greatest.0 {
+            greatest = (value, if value == greatest.0 { greatest.1 + 1 } else { 1 });
+        }
+    }
+    [least, greatest]
 }
 
 struct Spread {

@@ -186,7 +186,7 @@ impl RowStream {
         let mut respelt = vec![f64::NAN; cells.len()];
         for index in 0..width {
             let column = self.table.cells(index, &rows, &self.context);
-            let is_plain = !column.column().has_local_spellings && column.is_as_stored();
+            let is_plain = !column.column().has_local_spellings && column.has_plain_marks();
             if is_plain || (!self.located.contains(&index) && column.value_kind() != Some(ColumnKind::Number)) {
                 continue;
             }

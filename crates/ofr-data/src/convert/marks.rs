@@ -24,7 +24,7 @@ impl Cells<'_> {
     }
 
     /// Whether every doubtful mark is a decimal mark.
-    pub fn is_as_stored(&self) -> bool {
+    pub fn has_plain_marks(&self) -> bool {
         self.doubts().all(|(_, is_decimal)| is_decimal == Some(true))
     }
 

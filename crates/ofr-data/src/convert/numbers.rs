@@ -22,19 +22,24 @@ enum Meaning<'a> {
 }
 
 impl<'a> Cells<'a> {
+    /// The column's own numbers, if they are all wanted and need no work.
+    pub fn as_stored(&self) -> Option<&'a [f64]> {
+        let column = self.column();
+        let is_plain = column.texts.is_empty() && self.has_plain_marks() && !self.markers.has_numbers();
+        (is_plain && self.rows.len() == column.values.len()).then_some(&column.values)
+    }
+
     pub(super) fn numbers(&self) -> Result<Converted<'a>, Error> {
         let column = self.column();
         let mut converted = Converted { notation: self.marks_notation(), ..Converted::default() };
-        let is_plain = column.texts.is_empty() && self.is_as_stored() && !self.markers.has_numbers();
-        if is_plain && self.rows.len() == column.values.len() && !self.learnt.is_some_and(|learnt| learnt.percent) {
-            converted.values = Cow::Borrowed(&column.values);
-        } else {
-            self.read_each(&mut converted)?;
+        match self.as_stored().filter(|_| !self.learnt.is_some_and(|learnt| learnt.percent)) {
+            Some(values) => converted.values = Cow::Borrowed(values),
+            None => self.read_each(&mut converted)?,
         }
         self.read_heading(&mut converted)?;
         converted.notation.bound = bound_above(&converted.values);
         let name = quoted(self.name());
-        if self.table.options.decimal.is_none() && !self.is_as_stored() {
+        if self.table.options.decimal.is_none() && !self.has_plain_marks() {
             converted
                 .notes
                 .push(Notice::new(format!("read column {name} with a separator of thousands"), Cure::Decimal));

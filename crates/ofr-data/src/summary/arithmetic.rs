@@ -66,13 +66,21 @@ impl Block {
             self.columns.resize(at + 1, none);
         }
         let mut own = self.columns[at];
+        // Sums around a value of the column itself lose no digits to a large offset.
+        let (mut centre, mut sum, mut squares) = (own.mean, 0.0, own.squares);
         for value in self.values(column, own.end..end, is_out) {
-            let surprise = value - own.mean;
+            if own.count == 0.0 {
+                centre = value;
+            }
             own.count += 1.0;
-            own.mean += surprise / own.count;
-            own.squares += surprise * (value - own.mean);
-            (own.least, own.greatest) = (own.least.min(value), own.greatest.max(value));
+            sum += value - centre;
+            squares += (value - centre) * (value - centre);
+            if value < own.least || value > own.greatest {
+                (own.least, own.greatest) = (own.least.min(value), own.greatest.max(value));
+            }
         }
+        let shift = sum / own.count.max(1.0);
+        (own.mean, own.squares) = (centre + shift, (squares - sum * shift).max(0.0));
         own.end = end;
         self.columns[at] = own;
         own

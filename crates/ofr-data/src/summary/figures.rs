@@ -61,6 +61,7 @@ pub(super) fn have_same_gaps(columns: &[Figures], row: usize, other: usize) -> b
 }
 
 impl Figures<'_> {
+    #[inline]
     pub fn get(&self, row: usize) -> Option<f64> {
         match self.cells.column().cell(row) {
             Cell::Empty => None,

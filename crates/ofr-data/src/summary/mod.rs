@@ -115,7 +115,12 @@ impl Search<'_> {
                 section = Block::new(last.step + 1, walk);
             }
             let mut best = None;
-            for (block, end) in [(&mut section, step), (&mut all, step), (&mut body, step.min(body_end))] {
+            let blocks = [
+                (section.start() > 0).then_some((&mut section, step)),
+                Some((&mut all, step)),
+                (body_end < step).then_some((&mut body, body_end)),
+            ];
+            for (block, end) in blocks.into_iter().flatten() {
                 if let Some(chance) = chance_of_match(suspect, &self.columns, block, end, &is_out) {
                     best = Some((chance, end));
                     break;
