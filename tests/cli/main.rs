@@ -8,6 +8,7 @@ mod files;
 mod fit;
 mod grinding;
 mod harness;
+mod honesty;
 mod next;
 mod predict;
 mod report;

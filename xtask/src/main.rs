@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod bench;
+mod honesty;
 mod markdown;
 mod python;
 mod shell;
@@ -14,6 +15,7 @@ use clap::Parser;
 enum Task {
     Accuracy(accuracy::Accuracy),
     Bench(bench::Bench),
+    Honesty(honesty::Honesty),
     ReproduceThesis(thesis::ReproduceThesis),
     TestPython(python::TestPython),
 }
@@ -22,6 +24,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Accuracy(task) => task.run(),
         Task::Bench(task) => task.run(),
+        Task::Honesty(task) => task.run(),
         Task::ReproduceThesis(task) => task.run(),
         Task::TestPython(task) => task.run(),
     }

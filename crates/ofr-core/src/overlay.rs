@@ -46,7 +46,7 @@ macro_rules! overlay {
     };
 }
 
-overlay!(Settings: search seed order scaling rescale kernel trees few_rows population children generations folds validation_rows search_rows budget
+overlay!(Settings: search seed order scaling rescale kernel trees few_rows population children generations patience folds validation_rows search_rows budget
     networks held_out max_parameters; nested: recipe);
 overlay!(Recipe: input_layer hidden activation init loss batch_size length rate schedule betas epsilon weight_decay
     precondition averaging validation_loss patience keep; nested:);

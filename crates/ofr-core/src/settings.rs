@@ -36,6 +36,8 @@ pub struct Settings {
     pub children: usize,
     /// Generations after the first.
     pub generations: usize,
+    /// Ensemble search: the generations end once this many in a row have gained next to nothing.
+    pub patience: usize,
     /// Ensemble search: the most folds that score a candidate, from 1 to 5.
     pub folds: usize,
     /// Ensemble search: no further fold is used once the folds so far hold this many validation rows.
@@ -92,7 +94,7 @@ pub struct Overrides {
     pub order: Option<Order>,
     /// Replaces [`Settings::population`], and scales [`Settings::children`] with it.
     pub population: Option<usize>,
-    /// Replaces [`Settings::generations`].
+    /// Replaces [`Settings::generations`], all of which may then go without a gain.
     pub generations: Option<usize>,
     /// The most epochs of a training.
     pub epochs: Option<usize>,
@@ -147,7 +149,9 @@ impl Settings {
         }
         self.seed = overrides.seed.unwrap_or(self.seed);
         self.order = overrides.order.unwrap_or(self.order);
-        self.generations = overrides.generations.unwrap_or(self.generations);
+        if let Some(generations) = overrides.generations {
+            (self.generations, self.patience) = (generations, self.patience.max(generations));
+        }
         self.recipe.length = overrides.epochs.map_or(self.recipe.length, Length::Epochs);
         self.scaling = if overrides.raw_inputs { Scaling::Raw } else { self.scaling };
         self.max_parameters = overrides.max_parameters.or(self.max_parameters);
@@ -165,6 +169,7 @@ impl Settings {
             ("population", self.population, 1, most_candidates),
             ("children", self.children, 1, most_candidates),
             ("generations", self.generations, 0, most_generations),
+            ("patience", self.patience, 1, usize::MAX),
             ("folds", self.folds, 1, 5),
             ("validation_rows", self.validation_rows, 1, ofr_data::limits::MAX_ROWS),
             ("search_rows", self.search_rows, 10, ofr_data::limits::MAX_ROWS),

@@ -122,6 +122,21 @@ impl Ensemble {
         self.members().map(|member| member.learner.n_parameters()).sum()
     }
 
+    /// About how many bytes it takes in a model's file.
+    pub fn n_bytes(&self) -> usize {
+        // Base 64 of six bytes for a node and of four for any other value; a transform is JSON.
+        let of_member = |member: &Member| match &member.learner {
+            Learner::Forest(forest) => 8 * forest.n_nodes(),
+            learner => 16 * learner.n_parameters() / 3,
+        };
+        let of_column = |column: &ColumnTransform| match column {
+            ColumnTransform::Number(number) => 160 + 20 * number.knots.len(),
+            ColumnTransform::Category(category) => 60 + 12 * (category.effects.len() + 2 * category.indicated.len()),
+        };
+        let columns = self.branches.iter().flat_map(|branch| &branch.columns);
+        self.members().map(of_member).chain(columns.map(of_column)).sum()
+    }
+
     /// One prediction for each row.
     pub fn predict(&self, rows: ArrayView2<f64>) -> Vec<f64> {
         let mut predictions = vec![self.offset; rows.nrows()];

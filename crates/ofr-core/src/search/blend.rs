@@ -7,11 +7,16 @@ use super::entry::{Context, Entry, Kind};
 use super::found::{Learnt, Validation};
 use super::select::select;
 use crate::problem::Problem;
+use crate::seed::sample;
 
-/// Weights are multiples of one in this many.
+/// The weights that give the lowest error are multiples of one in this many.
 const PICKS: usize = 40;
+/// On this many rows they count half. The rest goes by the inverse error to this power: a tenth more error, a third
+/// of the weight.
+const ROWS_OF_LUCK: f64 = 1000.0;
+const SHARPNESS: f64 = 11.0;
 /// A member with less weight is not worth its time and its bytes.
-const LEAST_WEIGHT: f64 = 0.05;
+const LEAST_WEIGHT: f64 = 0.06;
 
 /// A weighted sum of members, and of the target's mean where they are too bold.
 #[derive(Clone)]
@@ -26,12 +31,13 @@ impl Blend {
     pub fn of(problem: &Problem, context: Context, entries: &[Entry]) -> (Self, Validation) {
         let n_rows = entries.iter().map(|entry| entry.predictions.len()).min().unwrap_or(0);
         let rows = context.round.validation_rows(problem)[..n_rows].to_vec();
-        let (measured, units) = (problem.targets_of(&rows), context.plan.units(&rows));
-        let candidates: Vec<_> = entries.iter().map(|entry| entry.predictions[..n_rows].to_vec()).collect();
-        let picks = select(&candidates, &measured, &units, PICKS, context.seed);
-        let share = |at: usize| picks.iter().filter(|&&pick| pick == at).count() as f64 / PICKS as f64;
-        let mut weights: Vec<f64> =
-            (0..entries.len()).map(share).map(|w| if w < LEAST_WEIGHT { 0.0 } else { w }).collect();
+        // Rows that the members have learnt stand for the new rows that will repeat one, at their share.
+        let (copied, n_seen) = (&context.round.copied, problem.splits[context.round.seen].train.len());
+        let copied = sample(copied, n_rows * copied.len() / (n_seen - copied.len()), context.seed);
+        let predict =
+            |entry: &Entry| [&entry.predictions[..n_rows], &problem.predict(&entry.held_out.mean, &copied)].concat();
+        let (candidates, heard): (Vec<_>, _) = (entries.iter().map(predict).collect(), [&rows[..], &copied].concat());
+        let mut weights = weights(&candidates, &problem.targets_of(&heard), &context.plan.units(&heard), context.seed);
         let total: f64 = weights.iter().sum();
         let weighted =
             |row: usize| weights.iter().zip(&candidates).map(|(weight, own)| weight / total * own[row]).sum();
@@ -40,7 +46,7 @@ impl Blend {
         let mean = mean_and_deviation(&problem.targets_of(&problem.splits[context.round.seen].train)).0;
         // A kernel alone has already drawn itself toward the mean.
         let is_kernel = entries.iter().all(|entry| entry.kind == Kind::Kernel);
-        let shrinkage = if is_kernel { 1.0 } else { shrinkage(&predictions, &measured, mean) };
+        let shrinkage = if is_kernel { 1.0 } else { shrinkage(&predictions, &problem.targets_of(&rows), mean) };
         weights.iter_mut().for_each(|weight| *weight *= shrinkage / total);
         let deviations = entries.iter().find_map(|entry| entry.deviations.get(..n_rows)).unwrap_or_default().to_vec();
         let predictions = predictions.iter().map(|value| mean + shrinkage * (value - mean)).collect();
@@ -70,6 +76,23 @@ impl Blend {
         let spread = members.iter().find_map(|(_, member)| member.spread.clone());
         Learnt { mean: Ensemble::blend(rest * self.mean, parts), spread }
     }
+}
+
+/// Partly those that give the lowest error, which is mostly luck on few rows, and partly by each one's own error.
+fn weights(candidates: &[Vec<f64>], measured: &[f64], units: &[usize], seed: u64) -> Vec<f64> {
+    let picks = select(candidates, measured, units, PICKS, seed);
+    let errors: Vec<f64> = candidates.iter().map(|own| ofr_data::rmse(measured, own)).collect();
+    let least = errors.iter().copied().fold(f64::INFINITY, f64::min);
+    let merits: Vec<f64> =
+        errors.iter().map(|&error| if error > least { libm::pow(least / error, SHARPNESS) } else { 1.0 }).collect();
+    let by_merit = ROWS_OF_LUCK / (ROWS_OF_LUCK + measured.len() as f64);
+    let mut weights = Vec::new();
+    for (at, merit) in merits.iter().enumerate() {
+        let picked = picks.iter().filter(|&&pick| pick == at).count() as f64 / PICKS as f64;
+        let weight = by_merit * merit / merits.iter().sum::<f64>() + (1.0 - by_merit) * picked;
+        weights.push(if weight < LEAST_WEIGHT { 0.0 } else { weight });
+    }
+    weights
 }
 
 /// The slope of the measured on the predicted values, where it is clearly below 1.

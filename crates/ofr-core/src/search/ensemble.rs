@@ -21,6 +21,8 @@ use crate::settings::Settings;
 const FEW_REPEATS: usize = 4;
 /// The share of the work that the rounds take. The rest trains on all rows.
 const ROUNDS_SHARE: f64 = 0.75;
+/// The members of one response. With its other parts, it then stays under 5 MB.
+const MAX_BYTES: usize = 4_400_000;
 
 /// The families that a table gets.
 #[derive(Clone, Copy)]
@@ -51,7 +53,10 @@ pub fn search(runner: &mut Runner, plan: &Plan, settings: &Settings, span: Span)
     let blends: Vec<_> = rounds.iter().map(|round| round.blend.clone()).collect();
     let blend = Blend::across(&blends, mean_target(runner.problem, plan.last));
     let entries: Vec<&Entry> = rounds.iter().flat_map(|round| &round.entries).collect();
-    let saved = train(runner, &blend, &refits(&blend, &entries))?.unwrap_or_else(|| rounds[0].held_out.own.clone());
+    let judged = &rounds[0].held_out.own;
+    let mut saved = train(runner, &blend, &refits(&blend, &entries))?.unwrap_or_else(|| judged.clone());
+    // A kernel without weight is not trained again, but still tells how far a row is from the others.
+    saved.spread = saved.spread.or_else(|| judged.spread.clone());
     let multipliers = multipliers(&blend, &entries, runner.problem.n_levels().len());
     let n_bred = entries.iter().filter(|entry| entry.kind != Kind::Networks).count();
     if plan.judges_saved {
@@ -93,25 +98,20 @@ impl Families {
 
 fn search_round(runner: &mut Runner, context: Context, families: Families, span: Span) -> Result<Searched, Error> {
     // Where the work of the trees, of the kernel and of the networks ends.
-    let ends = if families.networks { [0.12, 0.35, 0.92] } else { [0.2, 0.9, 0.9] };
-    let (mut entries, mut unscaled) = (Vec::new(), Vec::new());
+    let ends = if families.networks { [0.1, 0.3, 0.85] } else { [0.1, 0.6, 0.6] };
+    let mut entries = Vec::new();
     if families.trees {
         runner.enter("growing trees", span.part(0.0, ends[0]));
         entries = trees::entries(runner, context)?;
-        unscaled = entries.clone();
     }
     if families.kernel {
         runner.enter("breeding kernels", span.part(0.0, ends[1]));
-        let [own, baseline] = kernel::entries(runner, context, entries.is_empty())?;
-        entries.extend(own);
-        unscaled.extend(baseline);
+        entries.extend(kernel::entry(runner, context, context.settings.rescale, entries.is_empty())?);
     }
-    let (mut leader, mut history) = (None, Vec::new());
+    let mut networks = networks::Searched::default();
     if families.networks {
-        let searched = networks::search(runner, context, &entries, span.part(ends[1], ends[2]))?;
-        (leader, history) = (searched.leader, searched.history);
-        entries.extend(searched.own);
-        unscaled.extend(searched.baseline);
+        networks = networks::search(runner, context, &entries, span.part(ends[1], ends[2]))?;
+        entries.extend(networks.own);
     }
     if entries.is_empty() {
         return Err(ofr_nn::Error::Diverged.into());
@@ -120,20 +120,38 @@ fn search_round(runner: &mut Runner, context: Context, families: Families, span:
     let problem = runner.problem;
     let (blend, validation) = Blend::of(problem, context, &entries);
     runner.enter("testing", span);
-    let is_compared = context.is_compared() && unscaled.len() == entries.len();
-    let baseline = if is_compared { baseline(runner, context, &unscaled)? } else { None };
     let later = later_models(runner, context, &blend, &entries)?;
+    let baseline =
+        if context.is_compared() { baseline(runner, context, &blend, &entries, networks.baseline)? } else { None };
     let held_out = HeldOut { own: held_out_model(&blend, &entries), baseline, later, validation };
-    Ok(Searched { entries, blend, held_out, leader, history })
+    Ok(Searched { entries, blend, held_out, leader: networks.leader, history: networks.history })
 }
 
-/// The blend of `entries` with equal multipliers, from the same rows as the model that it is compared with.
-fn baseline(runner: &mut Runner, context: Context, entries: &[Entry]) -> Result<Option<Ensemble>, Error> {
-    let (blend, _) = Blend::of(runner.problem, context, entries);
-    if !context.plan.judges_saved {
-        return Ok(Some(held_out_model(&blend, entries).mean));
+/// The kinds that `blend` uses with equal multipliers, blended afresh and from the same rows as the model itself.
+fn baseline(
+    runner: &mut Runner,
+    context: Context,
+    blend: &Blend,
+    entries: &[Entry],
+    mut networks: Option<Entry>,
+) -> Result<Option<Ensemble>, Error> {
+    let mut unscaled = Vec::new();
+    for entry in entries {
+        let own = match entry.kind {
+            // Multipliers only help a kernel, so one that is of no use with them is none without.
+            Kind::Kernel if blend.weight(Kind::Kernel) == 0.0 && entries.len() > 1 => continue,
+            Kind::Kernel => kernel::entry(runner, context, false, false)?,
+            Kind::Networks => networks.take(),
+            Kind::AveragedTrees | Kind::BoostedTrees => Some(entry.clone()),
+        };
+        let Some(own) = own else { return Ok(None) };
+        unscaled.push(own);
     }
-    Ok(train(runner, &blend, &refits(&blend, &Vec::from_iter(entries)))?.map(|learnt| learnt.mean))
+    let (blend, _) = Blend::of(runner.problem, context, &unscaled);
+    if !context.plan.judges_saved {
+        return Ok(Some(held_out_model(&blend, &unscaled).mean));
+    }
+    Ok(train(runner, &blend, &refits(&blend, &Vec::from_iter(&unscaled)))?.map(|learnt| learnt.mean))
 }
 
 fn held_out_model(blend: &Blend, entries: &[Entry]) -> Learnt {
@@ -145,7 +163,7 @@ fn later_models(runner: &mut Runner, context: Context, blend: &Blend, entries: &
     let mut models = Vec::new();
     for period in &context.round.periods {
         let mut tasks = Vec::new();
-        for entry in entries.iter().filter(|entry| is_used(blend, entry.kind)) {
+        for entry in entries.iter().filter(|entry| blend.weight(entry.kind) > 0.0) {
             tasks.extend(entry.stand_ins.iter().map(|task| (entry.kind, task.on(period.split))));
         }
         let blend = Blend { mean: mean_target(runner.problem, period.split), ..blend.clone() };
@@ -155,15 +173,10 @@ fn later_models(runner: &mut Runner, context: Context, blend: &Blend, entries: &
     Ok(models)
 }
 
-/// A kernel without weight still gives its spread.
-fn is_used(blend: &Blend, kind: Kind) -> bool {
-    kind == Kind::Kernel || blend.weight(kind) > 0.0
-}
-
 /// For each kind, as many of the rounds' trainings as one round has, taken in turn.
 fn refits(blend: &Blend, entries: &[&Entry]) -> Vec<(Kind, Task)> {
     let mut tasks = Vec::new();
-    for kind in Kind::ALL.into_iter().filter(|&kind| is_used(blend, kind)) {
+    for kind in Kind::ALL.into_iter().filter(|&kind| blend.weight(kind) > 0.0) {
         let rounds: Vec<_> = entries.iter().filter(|entry| entry.kind == kind).map(|entry| &entry.refits).collect();
         let count = rounds.iter().map(|refits| refits.len()).sum::<usize>() / rounds.len().max(1);
         let in_turn = (0..count).filter_map(|at| rounds[at % rounds.len()].get(at / rounds.len()));
@@ -175,10 +188,17 @@ fn refits(blend: &Blend, entries: &[&Entry]) -> Vec<(Kind, Task)> {
 /// The blend of what `tasks` learn, unless no training of some kind finishes.
 fn train(runner: &mut Runner, blend: &Blend, tasks: &[(Kind, Task)]) -> Result<Option<Learnt>, Error> {
     let outcomes = runner.run_at_least(0, &tasks.iter().map(|(_, task)| task.clone()).collect::<Vec<_>>())?;
-    let mut members = Vec::new();
+    let (mut members, mut n_bytes) = (Vec::new(), 0);
     for kind in Kind::ALL.into_iter().filter(|kind| tasks.iter().any(|(own, _)| own == kind)) {
         let own = tasks.iter().zip(&outcomes).filter(|((own, _), outcome)| *own == kind && outcome.is_whole());
-        let own: Vec<Outcome> = own.map(|(_, outcome)| outcome.clone()).collect();
+        let mut own: Vec<Outcome> = own.map(|(_, outcome)| outcome.clone()).collect();
+        // Networks come last, and have the room that the others leave.
+        let mut n_fitting = 0;
+        for outcome in &own {
+            n_bytes += outcome.ensemble.iter().chain(&outcome.spread).map(Ensemble::n_bytes).sum::<usize>();
+            n_fitting += usize::from(n_bytes <= MAX_BYTES);
+        }
+        own.truncate(n_fitting.max(1));
         let Some(mean) = average(&own) else { return Ok(None) };
         members.push((kind, Learnt { mean, spread: own[0].spread.clone() }));
     }

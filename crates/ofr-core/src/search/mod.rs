@@ -1,6 +1,7 @@
 //! The two searches. Each turns a [`Plan`] into the members to save, and the models to judge them by.
 
 mod blend;
+mod copies;
 mod distil;
 mod ensemble;
 mod entry;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ofr_data::{Split, Splitter};
 use ofr_model::{Search, Test};
 
+use super::copies::copied;
 use crate::data::Data;
 use crate::error::Error;
 use crate::problem::Problem;
@@ -48,6 +49,8 @@ pub struct Round {
     /// The split that trains on all rows that the search may see.
     pub seen: usize,
     pub held_out: Vec<usize>,
+    /// The rows of `seen` that new rows are likely to repeat.
+    pub copied: Vec<usize>,
     /// None unless the table is a log.
     pub periods: Vec<Period>,
 }
@@ -92,9 +95,12 @@ impl Plan {
             let folds: Vec<_> = folds.into_iter().map(|fold| problem.add_split(fold.train, fold.test)).collect();
             let log = screening.log.as_ref().filter(|_| !is_given && !splitter.is_forward());
             let periods = log.map_or(Vec::new(), |log| periods(problem, log, &seen, &held_out));
+            let are_units_copies = data.table.groups.is_none() && !splitter.is_forward() && data.validation.is_none();
+            let units: Vec<usize> = seen.iter().map(|&row| splitter.unit(row) as usize).collect();
+            let copied = if are_units_copies { copied(&seen, &units, problem.targets()) } else { Vec::new() };
             let is_one_split = settings.search == Search::Thesis || data.validation.is_some();
             let seen = if is_one_split { folds[0] } else { problem.add_split(seen, Vec::new()) };
-            rounds.push(Round { folds, units_per_fold, seen, held_out, periods });
+            rounds.push(Round { folds, units_per_fold, seen, held_out, copied, periods });
         }
         let judges_saved = is_given || settings.search == Search::Thesis;
         let last = if judges_saved { rounds[0].seen } else { problem.add_split(rows, Vec::new()) };

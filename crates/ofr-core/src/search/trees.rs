@@ -13,9 +13,11 @@ use crate::seed::derive;
 /// The nodes of the averaged trees and of the boosted ones. A node takes 8 bytes of the model's file.
 const AVERAGED_NODES: usize = 130_000;
 const BOOSTED_NODES: usize = 90_000;
+/// Where new rows will repeat old ones, the averaged trees grow until a leaf has one setting, and get more room.
+const REMEMBERING_NODES: usize = 300_000;
 /// The averaged trees: fewer are noisy, and more gain nothing.
 const AVERAGED_TREES: (usize, usize) = (32, 96);
-/// A leaf of one row would store its target.
+/// Otherwise a leaf is a mean of rows, and never one row's target.
 const MIN_LEAF: usize = 2;
 const MAX_BOOSTED_TREES: usize = 1000;
 /// All boosted trees together may take what is left this many times over.
@@ -61,9 +63,11 @@ fn averaged(problem: &Problem, context: Context) -> TreesTask {
     let n_rows = problem.splits[context.plan.last].train.len().min(context.settings.search_rows);
     // A leaf holds about 1.4 times the fewest rows, and a tree has two nodes for each leaf.
     let n_nodes = |min_leaf: usize| (3 * n_rows).div_ceil(2 * min_leaf);
+    let (least, most_nodes) =
+        if context.round.copied.is_empty() { (MIN_LEAF, AVERAGED_NODES) } else { (1, REMEMBERING_NODES) };
     let min_leaf =
-        (MIN_LEAF..).find(|&min_leaf| AVERAGED_TREES.0 * n_nodes(min_leaf) <= AVERAGED_NODES).unwrap_or(n_rows);
-    let n_trees = (AVERAGED_NODES / n_nodes(min_leaf)).min(AVERAGED_TREES.1);
+        (least..n_rows).find(|&min_leaf| AVERAGED_TREES.0 * n_nodes(min_leaf) <= most_nodes).unwrap_or(least);
+    let n_trees = (most_nodes / n_nodes(min_leaf)).min(AVERAGED_TREES.1);
     let task = TreesTask {
         combination: Combination::Averaged { min_leaf },
         n_trees,

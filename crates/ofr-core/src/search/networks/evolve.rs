@@ -14,8 +14,10 @@ use crate::settings::Settings;
 
 /// The GA breeds this many children, of which only the most promising are trained.
 const PROPOSALS: usize = 400;
+/// A smaller gain of the leader is what the luck of more candidates gives anyway.
+const LEAST_GAIN: f64 = 0.012;
 
-/// Adds a first generation to `race`, which starts with the genes of `openings`, and then `n_later` more.
+/// Adds a first generation to `race`, which starts with the genes of `openings`, and then up to `n_later` more.
 pub fn evolve(
     runner: &mut Runner,
     race: &mut Race,
@@ -28,7 +30,7 @@ pub fn evolve(
     let (population, seed) = (settings.population, derive(race.seed, "genes", 0));
     let sizes = ofr_ga::Settings { population, children: PROPOSALS, overshoot: 0.3, seed };
     let mut ga = Ga::new(genome.genes.clone(), sizes)?;
-    let mut history = Vec::new();
+    let (mut history, mut errors) = (Vec::new(), Vec::new());
     for generation in 0..=n_later {
         // The first generation counts twice, as it is about twice as large.
         runner.enter_step("searching", span, generation + 1, n_later + 2);
@@ -58,8 +60,18 @@ pub fn evolve(
         let best_rmse = race.best_rmse();
         runner.progress.best_rmse = Some(best_rmse);
         history.push(Milestone { evaluations: race.candidates.len(), best_rmse });
+        errors.extend(race.leader().map(|leader| leader.error(leader.outcomes.len())));
+        if has_stalled(&errors, settings.patience) || (generation > 0 && best_rmse > race.hopeless_rmse) {
+            break;
+        }
     }
     Ok(history)
+}
+
+/// Whether the last `patience` generations have hardly lowered the leader's error.
+fn has_stalled(errors: &[f64], patience: usize) -> bool {
+    let Some(before) = errors.len().checked_sub(patience.saturating_add(1)) else { return false };
+    errors[errors.len() - 1] > (1.0 - LEAST_GAIN) * errors[before]
 }
 
 /// Children whose multipliers follow the leader's sensitivities.

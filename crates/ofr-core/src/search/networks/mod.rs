@@ -34,8 +34,10 @@ const TRAININGS_OF_A_TRIAL: usize = 3;
 /// A network that was at its best before this share of its steps may do better to stop there.
 const EARLY: f64 = 0.75;
 /// The search with equal multipliers starts from the winners' recipes, and so needs only this share of the generations.
-const BASELINE_SHARE: f64 = 0.2;
-const BASELINE_WINNERS: usize = 4;
+const BASELINE_SHARE: f64 = 0.25;
+const BASELINE_WINNERS: usize = 3;
+/// Networks whose error is this many times another family's get no further generations.
+const HOPELESS: f64 = 1.15;
 /// Starting, scoring and saving a network takes about this long for each parameter, however few its steps.
 const SECONDS_PER_PARAMETER: f64 = 4e-7;
 /// That may take this share of a time limit, or this many seconds.
@@ -79,7 +81,9 @@ pub fn search(runner: &mut Runner, context: Context, rivals: &[Entry], span: Spa
     let budget = budget * scaled(problem.splits[plan.last].train.len(), BUDGET_POWER);
     let plain = plain.lengthened(scaled(rows.len().min(settings.search_rows), STEPS_POWER));
 
-    let mut race = Race::new(round, settings, seed, rivals.is_empty());
+    let measured = problem.targets_of(&round.validation_rows(problem));
+    let errors = rivals.iter().map(|rival| ofr_data::rmse(&measured[..rival.predictions.len()], &rival.predictions));
+    let mut race = Race::new(round, settings, seed, HOPELESS * errors.fold(f64::INFINITY, f64::min));
     let n_later = (settings.generations as f64 * share).ceil() as usize;
     let genome = Genome::new(plain.clone(), settings, problem, rows);
     let history =
@@ -102,7 +106,7 @@ pub fn search(runner: &mut Runner, context: Context, rivals: &[Entry], span: Spa
         let mut unscaled = race.within(&genome);
         let winners =
             choice.picks.iter().take(BASELINE_WINNERS).map(|pick| genome.snapped(pick.genes.clone())).collect();
-        let n_later = (BASELINE_SHARE * n_later as f64).round() as usize;
+        let n_later = (BASELINE_SHARE * history.len() as f64) as usize;
         evolve(runner, &mut unscaled, &genome, settings, winners, n_later, span.part(0.8, 0.95))?;
         runner.enter("comparing", span);
         if let Some(choice) = Choice::of(problem, context, &unscaled)

@@ -28,8 +28,9 @@ pub struct Race<'a> {
     pub candidates: Vec<Candidate>,
     pub seed: u64,
     search_rows: usize,
-    /// Whether the first training starts whatever the time.
-    is_needed: bool,
+    /// Another family is so much better than this that no more generations are bred. It is infinite if there is none,
+    /// and the first training then starts whatever the time.
+    pub hopeless_rmse: f64,
 }
 
 /// The RMSE and the mean absolute error over the validation rows of all `outcomes`; infinite if one failed.
@@ -73,14 +74,18 @@ impl Candidate {
 }
 
 impl<'a> Race<'a> {
-    pub fn new(round: &'a Round, settings: &Settings, seed: u64, is_needed: bool) -> Self {
-        Self { round, candidates: Vec::new(), seed, search_rows: settings.search_rows, is_needed }
+    pub fn new(round: &'a Round, settings: &Settings, seed: u64, hopeless_rmse: f64) -> Self {
+        Self { round, candidates: Vec::new(), seed, search_rows: settings.search_rows, hopeless_rmse }
     }
 
     /// A race of those of its candidates whose genes `genome` allows.
     pub fn within(&self, genome: &Genome) -> Self {
         let is_allowed = |candidate: &&Candidate| candidate.genes == genome.snapped(candidate.genes.clone());
-        Self { candidates: self.candidates.iter().filter(is_allowed).cloned().collect(), is_needed: false, ..*self }
+        Self {
+            candidates: self.candidates.iter().filter(is_allowed).cloned().collect(),
+            hopeless_rmse: f64::MAX,
+            ..*self
+        }
     }
 
     /// Candidates share each fold's seed and sample, so that they differ by their genes and not by their luck.
@@ -143,7 +148,7 @@ impl<'a> Race<'a> {
     fn train(&mut self, runner: &mut Runner, who: &[usize], folds: std::ops::Range<usize>) -> Result<(), Error> {
         let jobs: Vec<_> = who.iter().flat_map(|&at| folds.clone().map(move |fold| (at, fold))).collect();
         let tasks: Vec<_> = jobs.iter().map(|&(at, fold)| self.task(&self.candidates[at].blueprint, fold)).collect();
-        let is_first = self.is_needed && self.n_finished_folds() == 0;
+        let is_first = self.hopeless_rmse == f64::INFINITY && self.n_finished_folds() == 0;
         for (job, ((at, fold), outcome)) in
             jobs.into_iter().zip(runner.run_at_least(is_first.into(), &tasks)?).enumerate()
         {
@@ -165,7 +170,7 @@ fn a_candidate_that_diverges_fails_alone() {
     let plan =
         crate::search::Plan::new(&mut problem, crate::Data::new(&table), &Default::default(), &settings).unwrap();
     let mut runner = Runner::new(&problem, &crate::Control::default()).unwrap();
-    let mut race = Race::new(&plan.rounds[0], &settings, 0, true);
+    let mut race = Race::new(&plan.rounds[0], &settings, 0, f64::INFINITY);
     let with_rate = |rate: f64| {
         let plain = Blueprint::plain(&settings, 1);
         (vec![rate], Blueprint { recipe: ofr_nn::Recipe { rate, ..plain.recipe.clone() }, ..plain })
