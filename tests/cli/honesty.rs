@@ -65,7 +65,7 @@ fn date(day: usize) -> String {
 fn drifting(count: usize) -> Vec<[String; 3]> {
     let mut level = 0.0;
     rows(count, |at, [a, _], rng| {
-        level += 0.15 * normal(rng);
+        level = 0.97 * level + 0.3 * normal(rng);
         [date(at), a.to_string(), (10.0 * a + level + 0.1 * normal(rng)).to_string()]
     })
 }
@@ -144,6 +144,7 @@ fn a_log_is_judged_on_later_rows_and_its_clock_is_no_input() {
     );
 
     let unordered = Trial::of("date,a,y", drifting(700), 600, "--unordered").fit;
+    assert!(number(&unordered["held_out"]["rmse"]) < 0.7 * trial.reported(), "{unordered}");
     assert!(unordered["test"] == "random_rows" && unordered["multipliers"]["date"].is_number(), "{unordered}");
     let undated = drifting(301).into_iter().map(|[_, a, y]| [a, y]).collect();
     assert_eq!(Trial::of("a,y", undated, 300, "").fit["test"], "later_rows");

@@ -12,10 +12,9 @@ use crate::{Dataset, Error};
 
 /// Groups that share a row of identical inputs count as one, as long as this many remain.
 const MIN_LINKED_GROUPS: usize = 10;
-/// A recipe dominates a table if it has this many rows, one in so many of all, and so many times the typical recipe's.
-const DOMINANT_ROWS: usize = 10;
-const DOMINANT_ONE_IN: usize = 50;
-const DOMINANT_TIMES_TYPICAL: usize = 5;
+/// A recipe dominates a table if it has so many times the typical recipe's rows, and one in so many of all: a design's
+/// centre point, or a plant's usual recipe.
+const DOMINANT: [(usize, usize); 2] = [(3, 8), (10, 50)];
 
 /// Rows of a dataset to learn from and to test on. Both are ascending and not empty.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -258,8 +257,8 @@ impl Links {
         sizes.into_iter().max().unwrap_or(0)
     }
 
-    /// Breaks up each set that is far larger than the typical one, and whose targets differ. Held together, a plant's
-    /// usual recipe would be missing from most tests, though the next rows will often run it.
+    /// Breaks up each set that is far larger than the typical one, and whose targets differ. Held together, it would
+    /// be missing from most tests, or from the training of one, though the saved model knows it and new rows will run it.
     fn free_dominant(&mut self, target: &[f64]) {
         let roots: Vec<usize> = (0..self.0.len() as u32).map(|row| self.root(row) as usize).collect();
         let (mut sizes, mut varies) = (vec![0; roots.len()], vec![false; roots.len()]);
@@ -270,7 +269,8 @@ impl Links {
         let mut ascending: Vec<usize> = sizes.iter().copied().filter(|&size| size > 0).collect();
         ascending.sort_unstable();
         let Some(typical) = ascending.get(ascending.len().saturating_sub(1) / 2) else { return };
-        let least = DOMINANT_ROWS.max(roots.len() / DOMINANT_ONE_IN).max(DOMINANT_TIMES_TYPICAL * typical);
+        let [centre, usual] = DOMINANT.map(|(times, one_in)| (times * typical).max(roots.len().div_ceil(one_in)));
+        let least = centre.min(usual);
         for (row, &root) in roots.iter().enumerate() {
             self.0[row] = if sizes[root] >= least && varies[root] { row } else { root } as u32;
         }
