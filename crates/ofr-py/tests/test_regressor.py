@@ -141,7 +141,7 @@ def test_exports_are_the_commands(table, command, tmp_path):
 def test_the_report_is_kept_by_a_pickle_but_not_by_a_model_file(table, tmp_path):
     model = small().fit(*table)
     page = pickle.loads(pickle.dumps(model)).report(tmp_path / "report.html")
-    assert model.verdict_ in page and "<svg" in page
+    assert model.headline_ in page and "<svg" in page
     assert (tmp_path / "report.html").read_bytes().decode() == page
     assert html.unescape(page._repr_html_().split('srcdoc="')[1].split('"')[0]) == page
     model.save(tmp_path / "model.ofr")

@@ -5,6 +5,7 @@ use ofr_core::check::{Check, Measurement, Rows, TargetCheck};
 use ofr_data::InputColumn;
 use ofr_data::transform::extremes;
 
+use crate::errors::{WORST_POINTS, representatives};
 use crate::figures::{self, Figure};
 use crate::text::{counted, shortened};
 use crate::{Axis, Chart, Ink, Mark, Series};
@@ -12,8 +13,6 @@ use crate::{Axis, Chart, Ink, Mark, Series};
 const SIZE: (u32, u32) = (380, 280);
 /// For all targets together, which keeps the page small.
 const MOST_POINTS: usize = 3000;
-/// A sample alone would hide the errors that matter most.
-const WORST_POINTS: usize = 10;
 const NAME_WIDTH: usize = 120;
 const SENTENCE_WIDTH: usize = 1000;
 
@@ -54,7 +53,7 @@ struct Section {
 }
 
 fn section(check: &Check, target: &TargetCheck) -> Section {
-    let shown = representatives(&target.measurements, (MOST_POINTS / check.targets.len()).max(2 * WORST_POINTS));
+    let shown = representatives(&target.measurements, MOST_POINTS / check.targets.len(), Measurement::error);
     Section {
         name: shortened(&target.target, NAME_WIDTH),
         findings: sentences(&target.findings()),
@@ -70,14 +69,6 @@ fn sentences(lines: &[String]) -> String {
 
 fn cells(table: &Rows) -> Rows {
     table.iter().map(|row| row.iter().map(|cell| shortened(cell, NAME_WIDTH)).collect()).collect()
-}
-
-fn representatives(rows: &[Measurement], at_most: usize) -> Vec<Measurement> {
-    let mut rows = rows.to_vec();
-    rows.sort_by(|a, b| b.error().abs().total_cmp(&a.error().abs()));
-    let others = rows.split_off(WORST_POINTS.min(rows.len()));
-    rows.extend(ofr_core::seed::sample(&others, at_most - WORST_POINTS, 0));
-    rows
 }
 
 /// The rows within their interval and those outside it, each at the place that `point` gives.

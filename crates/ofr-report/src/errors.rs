@@ -12,7 +12,7 @@ use crate::{Axis, Chart, Ink, Mark, Series};
 /// The points in one kind of chart, for all targets together.
 const MOST_POINTS: usize = 1500;
 /// A sample alone would hide the errors that matter most.
-const WORST_POINTS: usize = 30;
+pub const WORST_POINTS: usize = 30;
 const WORST_ROWS: usize = 7;
 /// The size of the charts where two share a line with the table. A log has three, which pair up with it.
 const NARROW: (u32, u32) = (280, 250);
@@ -30,7 +30,7 @@ pub fn figures(diagnostics: &Diagnostics, clock: Option<&ColumnKind>, n_targets:
     if all.is_empty() {
         return Vec::new();
     }
-    let shown = representatives(all, MOST_POINTS / n_targets);
+    let shown = representatives(all, MOST_POINTS / n_targets, error);
     if shown.len() < all.len() {
         rows = format!("The {WORST_POINTS} largest errors and a random sample of {rows}");
     }
@@ -55,7 +55,7 @@ pub fn figures(diagnostics: &Diagnostics, clock: Option<&ColumnKind>, n_targets:
 
 /// The line, the measured value, the prediction and the error of the rows that are predicted worst.
 pub fn worst_rows(held_out: &[Judged]) -> Vec<[String; 4]> {
-    let (mut worst, mut rows) = (worst_first(held_out), Vec::new());
+    let (mut worst, mut rows) = (worst_first(held_out, error), Vec::new());
     worst.truncate(WORST_ROWS.min(held_out.len().div_ceil(3)));
     let largest = worst.first().map_or(0.0, |row| error(row).abs());
     for row in &worst {
@@ -101,17 +101,18 @@ fn cloud(x: Axis, y: Axis, reference: [(f64, f64); 2], points: &[(f64, f64)]) ->
     Chart { size: (WIDTH, 280), x, y, series: vec![Series::new(Mark::Dashes, Ink::Grey, reference), cloud] }
 }
 
-fn representatives(rows: &[Judged], most: usize) -> Vec<Judged> {
+pub fn representatives<T: Copy>(rows: &[T], most: usize, error: fn(&T) -> f64) -> Vec<T> {
+    let most = most.max(2 * WORST_POINTS);
     if rows.len() <= most {
         return rows.to_vec();
     }
-    let mut rows = worst_first(rows);
+    let mut rows = worst_first(rows, error);
     let others = rows.split_off(WORST_POINTS);
     rows.extend(sample(&others, most - WORST_POINTS, 0));
     rows
 }
 
-fn worst_first(rows: &[Judged]) -> Vec<Judged> {
+fn worst_first<T: Copy>(rows: &[T], error: fn(&T) -> f64) -> Vec<T> {
     let mut rows = rows.to_vec();
     rows.sort_by(|a, b| error(b).abs().total_cmp(&error(a).abs()));
     rows
@@ -125,7 +126,7 @@ fn error(row: &Judged) -> f64 {
 fn a_sample_keeps_the_worst_error_and_the_table_names_its_line() {
     let mut rows = vec![Judged { line: 2, time: None, measured: 1.0, predicted: 1.5 }; 100_000];
     rows[54_321] = Judged { line: 7, time: None, measured: 3000.25, predicted: 3080.0 };
-    let shown = representatives(&rows, MOST_POINTS);
+    let shown = representatives(&rows, MOST_POINTS, error);
     assert!(shown.len() == MOST_POINTS && shown.contains(&rows[54_321]));
     assert_eq!(worst_rows(&rows)[0], ["7", "3000.2", "3080.0", "-79.8"]);
 }
