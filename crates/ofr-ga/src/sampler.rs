@@ -1,8 +1,9 @@
 //! Breeds a population in which genes are as common as they are probable.
 //!
-//! Several chains first climb the slope by Adam's rule, and any that ends far below the best is replaced by it. Then
-//! they wander by Hamiltonian Monte Carlo, one leapfrog step a generation, keeping most of their momentum (Horowitz's
-//! method, with Neal's slowly turning threshold for the Metropolis rule). The population is what they pass on the way.
+//! Several chains first climb the slope by Adam's rule, shaken as in Langevin's dynamics so that they cannot settle on a
+//! narrow peak. Any that ends far below the best is replaced by it. Then they wander by Hamiltonian Monte Carlo, one
+//! leapfrog step a generation, keeping most of their momentum (Horowitz's method, with Neal's slowly turning threshold
+//! for the Metropolis rule). The population is what they pass on the way.
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -11,7 +12,7 @@ use crate::standard_normal;
 
 /// The deviation of the first genes. Less than the prior's, so that no chain starts somewhere absurd.
 const FIRST_DEVIATION: f64 = 0.5;
-/// How far a gene moves in the first generation of the climb. It falls to nothing by the last.
+/// How far a gene moves in the first generation of the climb. It falls to a tenth by the last.
 const CLIMBING_RATE: f64 = 0.25;
 /// How much of its mean slope, and of its mean squared slope, a climbing chain keeps in each generation.
 const CLIMBING_MEMORY: (f64, f64) = (0.7, 0.9);
@@ -33,7 +34,8 @@ pub struct Schedule {
     pub n_chains: usize,
     /// Generations of climbing. Their scores may be noisy, as from samples of the data.
     pub n_climbing: usize,
-    /// Generations of wandering, which needs exact scores. With none, the members are the ends of the climb.
+    /// Generations of wandering, which needs exact scores. With none, the members come from the second half of the climb,
+    /// and follow the distribution only roughly.
     pub n_wandering: usize,
     /// The most members that each chain gives.
     pub n_kept: usize,
@@ -122,12 +124,15 @@ impl Sampler {
         for (chain, score) in self.chains.iter_mut().zip(scores) {
             let reached = score.and_then(|score| Place::new(&chain.asked, score));
             if self.generation <= n_climbing {
-                chain.climb(reached, self.generation, n_climbing);
+                chain.climb(reached, self.generation, n_climbing, &mut self.rng);
             } else {
                 chain.land(reached, &self.curvatures, self.generation - n_climbing);
             }
         }
-        if self.schedule.n_wandering == 0 || self.generation < n_climbing {
+        if self.schedule.n_wandering == 0 {
+            return self.keep(n_climbing / 2, n_climbing.saturating_sub(self.generation));
+        }
+        if self.generation < n_climbing {
             return;
         }
         if self.generation == n_climbing {
@@ -169,10 +174,14 @@ impl Sampler {
                 *curvature = curvature.max(1.0);
             }
         }
-        let Schedule { n_wandering, n_kept, .. } = self.schedule;
-        let interval = (((1.0 - SETTLING) * n_wandering as f64) as usize / n_kept.max(1)).max(1);
-        let n_left = n_wandering.saturating_sub(age);
-        if n_left.is_multiple_of(interval) && n_left / interval < n_kept {
+        let n_wandering = self.schedule.n_wandering;
+        self.keep(((1.0 - SETTLING) * n_wandering as f64) as usize, n_wandering.saturating_sub(age));
+    }
+
+    /// Keeps members at even intervals over the last `span` generations, of which `n_left` are still to come.
+    fn keep(&mut self, span: usize, n_left: usize) {
+        let interval = (span / self.schedule.n_kept.max(1)).max(1);
+        if n_left.is_multiple_of(interval) && n_left / interval < self.schedule.n_kept {
             self.members.extend(self.chains.iter().map(|chain| chain.place.genes.clone()));
         }
     }
@@ -204,20 +213,21 @@ impl Chain {
         }
     }
 
-    fn climb(&mut self, reached: Option<Place>, age: usize, n_climbing: usize) {
+    fn climb(&mut self, reached: Option<Place>, age: usize, n_climbing: usize, rng: &mut ChaCha8Rng) {
         let Some(place) = reached else {
             // Back, and a little toward the prior's centre.
             self.asked = self.place.genes.iter().map(|gene| 0.95 * gene).collect();
             self.momenta.fill(0.0);
             return;
         };
-        let rate = CLIMBING_RATE * (1.0 - age as f64 / n_climbing as f64);
+        let rate = CLIMBING_RATE * (1.0 - 0.9 * age as f64 / n_climbing as f64);
         let gains = [CLIMBING_MEMORY.0, CLIMBING_MEMORY.1].map(|memory| (1.0 - memory).max(1.0 / age as f64));
         for (gene, slope) in place.slopes.iter().enumerate() {
             self.momenta[gene] += gains[0] * (slope - self.momenta[gene]);
             self.squared_slopes[gene] += gains[1] * (slope * slope - self.squared_slopes[gene]);
             // The 1 is the prior's curvature, which keeps a gene that hardly matters from jumping about.
-            self.asked[gene] += rate * self.momenta[gene] / (1.0 + self.squared_slopes[gene]).sqrt();
+            let stride = rate / (1.0 + self.squared_slopes[gene]).sqrt();
+            self.asked[gene] += stride * self.momenta[gene] + (2.0 * stride).sqrt() * standard_normal(rng);
         }
         self.place = place;
     }

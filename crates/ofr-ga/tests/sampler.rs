@@ -41,11 +41,12 @@ fn the_members_have_the_posterior_moments_whatever_the_scales() {
 }
 
 #[test]
-fn without_wandering_the_members_are_the_peak() {
-    for genes in sample(4, Schedule { n_wandering: 0, ..SCHEDULE }, measured) {
-        for (gene, precision) in genes.iter().zip(PRECISIONS) {
-            assert!((gene - 2.0 * precision / (1.0 + precision)).abs() < 0.02, "{genes:?}");
-        }
+fn without_wandering_the_members_still_surround_the_peak() {
+    let members = sample(4, Schedule { n_climbing: 2000, n_wandering: 0, n_kept: 100, ..SCHEDULE }, measured);
+    for (gene, precision) in PRECISIONS.into_iter().enumerate() {
+        let (mean, variance) = moments(&members, gene);
+        assert!((mean - 2.0 * precision / (1.0 + precision)).abs() < 0.3 * variance.sqrt(), "{gene}: {mean}");
+        assert!(variance * (1.0 + precision) > 0.7, "{gene}: {variance}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! The process against a naive reference, against scikit-learn, and against its own slopes.
 
 use ndarray::{Array1, Array2, Axis, array};
-use ofr_kernel::{Normal, NotPositive, Points, Process, Profile, exp_in_place};
+use ofr_kernel::{Coefficients, Normal, NotPositive, Points, Process, Profile, Regression, exp_in_place};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -191,4 +191,22 @@ fn every_cpu_gives_the_same_bits() {
     figures.extend(process.predict(&new).iter().map(|normal| normal.variance));
     figures.extend(process.draws(&new, Array2::eye(9).view()).unwrap());
     assert_eq!(figures.iter().fold(0_u64, |hash, figure| hash.rotate_left(7) ^ figure.to_bits()), 3064159243491950772);
+}
+
+#[test]
+fn a_regression_with_a_centre_on_every_point_is_the_exact_process() {
+    // Every point is measured five times, which makes more than one batch.
+    let mut distinct = Case::new(75, 8);
+    distinct.points.quadratic.fill(0.0);
+    let case = distinct.select(&(0..375).map(|point| point % 75).collect::<Vec<_>>());
+    let mut regression = Regression::new(distinct.points.radial.clone(), PROFILE, 9);
+    regression.add(case.points.linear.view(), case.points.radial.view(), &case.noise, &case.values);
+    let Coefficients { slopes, weights } = regression.solve().unwrap();
+
+    let new = Case::new(5, 9).points;
+    let bumps = covariances(&Points::radial(new.radial.clone()), &Points::radial(distinct.points.radial));
+    let means = bumps.dot(&Array1::from(weights)) + new.linear.t().dot(&Array1::from(slopes));
+    for (mean, expected) in means.iter().zip(case.process().means(&new)) {
+        assert_close(*mean, expected, 1e-6);
+    }
 }

@@ -14,11 +14,11 @@ use crate::seed;
 /// The ramps of one column, which follow its warp to a few thousandths, and those of all columns.
 const MAX_RAMPS: usize = 20;
 const RAMPS_IN_ALL: usize = 400;
-/// Features that differ most from row to row get an axis each. The others share a few, with random signs, which keeps
-/// distances about as they were.
-const OWN_AXES: usize = 64;
-const SHARED_AXES: usize = 32;
-const MULTIPLIER_POWER: f64 = 2.0;
+/// The most axes, and the most factors of the projection onto them, which keep the file small.
+const MAX_AXES: usize = 96;
+const MAX_FACTORS: usize = 60_000;
+/// The most axes for blends. They come from as many members as fit.
+const BLENDED_AXES: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Embedding {
@@ -36,27 +36,28 @@ struct Direction {
 }
 
 impl Embedding {
-    pub fn new(encoding: &Encoding, n_levels: &[Option<usize>], members: &[&Traits], stretch: f64) -> Self {
+    pub fn new(encoding: &Encoding, n_levels: &[Option<usize>], members: &[&Traits]) -> Self {
         let mut embedding = Self { columns: Vec::new(), slope_deviations: Vec::new(), axes: Vec::new() };
         let n_ramps = (RAMPS_IN_ALL / encoding.curves.len().max(1)).min(MAX_RAMPS);
         let mut directions = Vec::new();
-        let mut features = &encoding.features[..];
         for (column, levels) in n_levels.iter().enumerate() {
-            let own = features.split_off(..features.partition_point(|feature| feature.column == column));
-            let kinds: Vec<&Kind> = own.into_iter().flatten().map(|feature| &feature.kind).collect();
-            let traits: Vec<_> = members.iter().map(|traits| &traits.columns[column][..]).collect();
+            let own = encoding.features[directions.len()..].iter().take_while(|feature| feature.column == column);
+            let kinds: Vec<&Kind> = own.map(|feature| &feature.kind).collect();
+            let traits: Vec<&[f64]> = members.iter().map(|traits| &traits.columns[column][..]).collect();
             let own = match levels {
                 None => embedding.add_number(&kinds, &traits, n_ramps),
                 Some(_) => embedding.add_category(&kinds, &traits),
             };
-            let multiplier = stretch * typical(&traits, MULTIPLIER);
-            for Direction { terms, variance } in own {
-                let terms = terms.into_iter().map(|(feature, factor)| (feature, multiplier * factor)).collect();
-                directions.push(Direction { terms, variance: multiplier * multiplier * variance });
-            }
+            directions.extend(own.into_iter().map(|direction| (direction, typical(&traits, MULTIPLIER))));
         }
-        embedding.lay_out(directions);
+        embedding.add_blends(encoding, &directions, members);
+        embedding.add_axes(directions);
         embedding
+    }
+
+    /// The length of the projection.
+    pub fn n_factors(&self) -> usize {
+        self.axes.len() * self.slope_deviations.len().max(1)
     }
 
     pub fn n_axes(&self) -> usize {
@@ -114,8 +115,9 @@ impl Embedding {
                     if knots.len() > 2 {
                         terms =
                             warped.windows(2).zip(first + 1..).map(|(pair, ramp)| (ramp, pair[1] - pair[0])).collect();
-                        let wiggle = 2.0 * curve / (n_ramps as f64).sqrt();
-                        self.slope_deviations.extend(terms.iter().map(|(_, rise)| wiggle + linear * rise));
+                        // The ramps also stand in for the column's curve, as the steps of a random walk.
+                        let wiggle = 1.5 * curve / (n_ramps as f64).sqrt();
+                        self.slope_deviations.extend(terms.iter().map(|(_, rise)| wiggle + 0.5 * linear * rise));
                         transform.knots = knots;
                     }
                     directions.push(Direction { terms, variance: 1.0 });
@@ -156,23 +158,46 @@ impl Embedding {
         directions
     }
 
-    fn lay_out(&mut self, mut directions: Vec<Direction>) {
-        directions.sort_by(|a, b| b.variance.total_cmp(&a.variance));
-        self.axes = vec![Vec::new(); directions.len().clamp(1, OWN_AXES + SHARED_AXES)];
-        for (rank, direction) in directions.iter().enumerate() {
-            let axis = if rank < OWN_AXES { rank } else { OWN_AXES + (rank - OWN_AXES) % SHARED_AXES };
-            let sign = if seed::derive(0, "signs", rank).is_multiple_of(2) { 1.0 } else { -1.0 };
-            self.axes[axis].extend(direction.terms.iter().map(|&(feature, factor)| (feature, (sign * factor) as f32)));
+    /// `directions` holds one for each feature of the `encoding`.
+    fn add_blends(&mut self, encoding: &Encoding, directions: &[(Direction, f64)], members: &[&Traits]) {
+        let n_members = (BLENDED_AXES / members[0].n_blends.max(1)).clamp(1, members.len());
+        for traits in &members[..n_members] {
+            let mut axes = vec![Vec::new(); traits.n_blends];
+            for (feature, (direction, _)) in encoding.features.iter().zip(directions) {
+                for (axis, factor) in axes.iter_mut().zip(traits.blend_factors(feature.slot)) {
+                    axis.extend(direction.scaled(factor / (n_members as f64).sqrt()));
+                }
+            }
+            self.axes.extend(axes);
         }
+    }
+
+    /// Each direction comes with its multiplier. If they are too many, those that differ least from row to row share a
+    /// third of the axes, with random signs, which keeps distances about as they were.
+    fn add_axes(&mut self, mut directions: Vec<(Direction, f64)>) {
+        directions.sort_by(|(a, of_a), (b, of_b)| (b.variance * of_b * of_b).total_cmp(&(a.variance * of_a * of_a)));
+        let n_storable = (MAX_FACTORS / self.slope_deviations.len().max(1)).saturating_sub(BLENDED_AXES);
+        let mut axes = vec![Vec::new(); directions.len().clamp(1, n_storable.clamp(3, MAX_AXES))];
+        let n_shared = axes.len().div_ceil(3);
+        let n_own = axes.len() - n_shared;
+        for (rank, (direction, multiplier)) in directions.iter().enumerate() {
+            let axis = if rank < n_own { rank } else { n_own + (rank - n_own) % n_shared };
+            let sign = if seed::derive(0, "signs", rank).is_multiple_of(2) { 1.0 } else { -1.0 };
+            axes[axis].extend(direction.scaled(sign * multiplier));
+        }
+        self.axes.extend(axes);
+    }
+}
+
+impl Direction {
+    fn scaled(&self, by: f64) -> impl Iterator<Item = (usize, f32)> {
+        self.terms.iter().map(move |&(feature, factor)| (feature, (by * factor) as f32))
     }
 }
 
 /// The root mean square of one of a column's traits over the members.
 fn typical(traits: &[&[f64]], which: usize) -> f64 {
-    libm::pow(
-        traits.iter().map(|own| libm::pow(own[which], MULTIPLIER_POWER)).sum::<f64>() / traits.len() as f64,
-        1.0 / MULTIPLIER_POWER,
-    )
+    (traits.iter().map(|own| own[which] * own[which]).sum::<f64>() / traits.len() as f64).sqrt()
 }
 
 /// Evenly spaced on the scale, and so no values of rows, with one more beyond each end.

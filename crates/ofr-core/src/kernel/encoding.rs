@@ -1,22 +1,29 @@
 //! From rows to the features that all members share, before any gene acts on them.
 
-use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2};
 
+use super::sample;
 use super::warp::{PowerPrior, Scale};
 
-const POWER: f64 = 0.7;
-const POWER_DEVIATION: f64 = 0.6;
-const CURVATURE: f64 = 0.15;
-const TARGET_POWER: f64 = 0.8;
-const TARGET_POWER_DEVIATION: f64 = 0.45;
-const TARGET_CURVATURE: f64 = 0.1;
+/// Measured quantities lean from straight toward the logarithm.
+const INPUT_POWER: PowerPrior = PowerPrior { mean: 0.7, deviation: 0.5, curvature: 0.08 };
+const TARGET_POWER: PowerPrior = PowerPrior { mean: 0.7, deviation: 0.35, curvature: 0.1 };
+const STRAIGHT: PowerPrior = PowerPrior { mean: 1.0, deviation: 0.0, curvature: 0.0 };
+/// A target that has one value in more than this share of its rows stays straight.
+const MAX_TIED_SHARE: f64 = 0.25;
 /// The commonest categories of a column get an indicator each, and the rest share one.
 const MAX_INDICATORS: usize = 48;
-/// The most values of a column by which its curves are laid out.
-const MAX_KNOTS: usize = 17;
-const N_WAVES: f64 = 4.0;
-const WAVE_DECAY: f64 = 1.0;
+/// A blank lies this many deviations from the column's centre.
 const MISSING_SIZE: f64 = 1.5;
+/// The most values of a column by which its curve is laid out.
+const MAX_KNOTS: usize = 17;
+/// The waves of a curve: one for so many rows, within these bounds, unless all columns together would have too many.
+const ROWS_PER_WAVE: usize = 25;
+const LEAST_WAVES: usize = 4;
+const MAX_WAVES: usize = 10;
+const WAVES_IN_ALL: usize = 300;
+/// A wave's height falls with this power of its number, which makes a curve a little smoother than a random walk.
+const WAVE_DECAY: f64 = 1.3;
 
 /// The features of a table's columns. Constant columns have none.
 #[derive(Clone, Debug)]
@@ -30,6 +37,8 @@ pub struct Encoding {
 pub struct Feature {
     pub column: usize,
     pub kind: Kind,
+    /// Its place among the factors of a blend, if it takes part.
+    pub slot: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -75,15 +84,43 @@ pub struct Target {
     pub positions: Vec<f64>,
 }
 
+/// A number has one factor in each blend, and a category one for each level unless they are too many.
+pub fn n_slots(n_levels: Option<usize>) -> usize {
+    n_levels.map_or(1, |count| if count <= MAX_INDICATORS { count } else { 0 })
+}
+
+fn n_waves(n_rows: usize, n_columns: usize) -> usize {
+    (n_rows / ROWS_PER_WAVE).clamp(LEAST_WAVES, MAX_WAVES).min(WAVES_IN_ALL / n_columns.max(1)).max(1)
+}
+
 impl Encoding {
+    /// About how many features it would have. A wave enters one term only, and so counts as a fifth.
+    pub fn width(n_rows: usize, n_levels: &[Option<usize>]) -> f64 {
+        let of_number = 1.2 + 0.2 * n_waves(n_rows, n_levels.len()) as f64;
+        n_levels.iter().map(|levels| levels.map_or(of_number, |count| (count.min(MAX_INDICATORS) + 1) as f64)).sum()
+    }
+
     pub fn new(rows: ArrayView2<f64>, n_levels: &[Option<usize>]) -> Self {
         assert_eq!(rows.ncols(), n_levels.len(), "each column is a number or a category");
         let mut encoding = Self { features: Vec::new(), curves: Vec::new() };
+        let mut first_slot = 0;
         for (column, cells) in rows.columns().into_iter().enumerate() {
+            let first = encoding.features.len();
             match n_levels[column] {
-                None => encoding.add_number(column, cells),
+                None => encoding.add_number(column, cells, n_waves(rows.nrows(), rows.ncols())),
                 Some(_) => encoding.add_category(column, cells),
             }
+            let n_slots = n_slots(n_levels[column]);
+            for feature in &mut encoding.features[first..] {
+                feature.slot = match feature.kind {
+                    Kind::Number(_) => Some(first_slot),
+                    Kind::Indicator { test: Test::Is(code), .. } if (code as usize) < n_slots => {
+                        Some(first_slot + code as usize)
+                    }
+                    Kind::Indicator { .. } => None,
+                };
+            }
+            first_slot += n_slots;
         }
         encoding
     }
@@ -122,21 +159,27 @@ impl Encoding {
         Encoded { positions, excesses, waves }
     }
 
-    fn add_number(&mut self, column: usize, cells: ArrayView1<f64>) {
+    fn add_number(&mut self, column: usize, cells: ArrayView1<f64>, n_waves: usize) {
         let known = sorted(cells.iter().copied());
-        let prior = PowerPrior { mean: POWER, deviation: POWER_DEVIATION, curvature: CURVATURE };
-        self.features.extend(Scale::new(&known, prior).map(|scale| Feature { column, kind: Kind::Number(scale) }));
+        self.features.extend(Scale::new(&known, INPUT_POWER).map(|scale| Feature {
+            column,
+            slot: None,
+            kind: Kind::Number(scale),
+        }));
         if (1..cells.len()).contains(&known.len()) {
             let share = 1.0 - known.len() as f64 / cells.len() as f64;
-            self.features
-                .push(Feature { column, kind: Kind::Indicator { test: Test::Missing, share, size: MISSING_SIZE } });
+            self.features.push(Feature {
+                column,
+                slot: None,
+                kind: Kind::Indicator { test: Test::Missing, share, size: MISSING_SIZE },
+            });
         }
         let mut distinct = known;
         distinct.dedup();
         if distinct.len() > 2 {
             let count = distinct.len().min(MAX_KNOTS);
             let knots = (0..count).map(|knot| distinct[knot * (distinct.len() - 1) / (count - 1)]).collect();
-            self.curves.push(Curve { column, n_waves: (count - 1).min(N_WAVES as usize), knots });
+            self.curves.push(Curve { column, n_waves: (count - 1).min(n_waves), knots });
         }
     }
 
@@ -156,7 +199,7 @@ impl Encoding {
         let size = (n_present / (n_present - 1.0)).sqrt();
         for (test, count) in tests {
             let share = count as f64 / cells.len() as f64;
-            self.features.push(Feature { column, kind: Kind::Indicator { test, share, size } });
+            self.features.push(Feature { column, slot: None, kind: Kind::Indicator { test, share, size } });
         }
     }
 }
@@ -187,24 +230,25 @@ impl Encoded {
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
-        let select = |all: &Array2<f64>| {
-            let values = all.axis_iter(Axis(0)).flat_map(|line| rows.iter().map(move |&row| line[row])).collect();
-            Array2::from_shape_vec((all.nrows(), rows.len()), values).expect("every line is whole")
-        };
-        Self { positions: select(&self.positions), excesses: select(&self.excesses), waves: select(&self.waves) }
+        let [positions, excesses, waves] =
+            [&self.positions, &self.excesses, &self.waves].map(|all| sample::columns(all, rows));
+        Self { positions, excesses, waves }
     }
 }
 
 impl Target {
     /// `None` if it never varies.
-    pub fn new(values: &[f64]) -> Option<Self> {
-        let prior = PowerPrior { mean: TARGET_POWER, deviation: TARGET_POWER_DEVIATION, curvature: TARGET_CURVATURE };
-        let scale = Scale::new(&sorted(values.iter().copied()), prior)?;
+    pub fn new(values: &[f64], may_bend: bool) -> Option<Self> {
+        let sorted = sorted(values.iter().copied());
+        // The evidence could grow without bound by stretching the scale where many values are equal.
+        let n_tied = sorted.chunk_by(|a, b| a == b).map(<[f64]>::len).max()?;
+        let is_piled = n_tied > 2 && n_tied as f64 > MAX_TIED_SHARE * values.len() as f64;
+        let scale = Scale::new(&sorted, if may_bend && !is_piled { TARGET_POWER } else { STRAIGHT })?;
         Some(Self { positions: values.iter().map(|&value| scale.place(value).position).collect(), scale })
     }
 
     pub fn select(&self, rows: &[usize]) -> Self {
-        Self { scale: self.scale.clone(), positions: rows.iter().map(|&row| self.positions[row]).collect() }
+        Self { scale: self.scale.clone(), positions: sample::pick(&self.positions, rows) }
     }
 }
 

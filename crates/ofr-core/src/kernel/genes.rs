@@ -1,7 +1,12 @@
 //! The prior: how standard normal genes become the traits of one process.
+//!
+//! Variances are in units of the warped target's. The figures were set by cross-validation on small experiments, where
+//! moving any one of them by its own deviation changed the error by about 1%.
 
 use ofr_kernel::Profile;
+use serde::{Deserialize, Serialize};
 
+use super::encoding::n_slots;
 use super::tape::{Node, Tape};
 
 // Places among a column's traits, and among its genes.
@@ -26,56 +31,63 @@ pub const LOG_NOISE: usize = 4;
 pub const TARGET_BEND: usize = 5;
 const PER_PROCESS: usize = 6;
 /// The genes that belong to no column.
-const N_SHARED: usize = 16;
+const N_SHARED: usize = 13;
 
-const BASE: f64 = -0.8;
-const BASE_DEVIATION: f64 = 0.7;
-const SPREAD: f64 = 0.9;
-const SPREAD_DEVIATION: f64 = 0.4;
-const LINEAR_SCATTER: f64 = 0.6;
-const QUADRATIC_SCATTER: f64 = 0.4;
-const CURVE_SCATTER: f64 = 0.6;
-const LINEAR_MEAN: f64 = -1.0;
-const LINEAR_DEVIATION: f64 = 2.0;
-const QUADRATIC_MEAN: f64 = -3.0;
-const QUADRATIC_DEVIATION: f64 = 2.0;
-const CURVE_MEAN: f64 = -4.0;
-const CURVE_DEVIATION: f64 = 2.0;
-const M1: f64 = -4.0;
-const M3: f64 = -30.0;
-const M5: f64 = -1.0;
-const M7: f64 = -30.0;
-const RADIAL_DEVIATION: f64 = 2.0;
-const NOISE_MEAN: f64 = -3.5;
-const NOISE_DEVIATION: f64 = 2.5;
-const NOISE_SLOPES: f64 = 0.3;
-const NOISE_SLOPES_DEVIATION: f64 = 0.8;
+/// The mean and the deviation of a logarithm.
+type LogNormal = (f64, f64);
+
+/// The length of the vector of multipliers. Two typical rows then lie one unit of the profile apart.
+const REACH: LogNormal = (-0.4, 0.7);
+/// The deviation of the multipliers' logarithms: how much the columns differ in relevance.
+const INEQUALITY: LogNormal = (-0.35, 0.4);
+/// For each term beside the distance: its trait, the length of the vector of those, and the deviation of a trait's
+/// logarithm around the multiplier's. A column that matters in one term thus tends to matter in all.
+const TERMS: [(usize, LogNormal, f64); 3] =
+    [(LINEAR, (-0.5, 1.0), 0.6), (QUADRATIC, (-1.0, 0.625), 0.4), (CURVE, (-1.65, 1.0), 0.6)];
+/// The variances of the radial terms. Most responses are smooth.
+const PROFILES: [(Profile, LogNormal); 4] = [
+    (Profile::MATERN_1_2, (-3.3, 2.0)),
+    (Profile::MATERN_3_2, (-3.0, 2.0)),
+    (Profile::MATERN_5_2, (-1.6, 2.0)),
+    (Profile::MATERN_7_2, (-2.5, 2.0)),
+];
+/// The variance of the noise.
+const NOISE: LogNormal = (-3.5, 2.5);
+/// The length of the vector of the noise's slopes.
+const NOISE_SLOPES: LogNormal = (-1.9, 0.8);
+/// A column's factor in the first blend, beside the geometric mean of its own and the typical multiplier.
+const BLEND: LogNormal = (-0.5, 1.0);
+/// Blend `k` is `1 + k` times this weaker than the first, so that the data need not fill them all.
+const BLEND_DECAY: f64 = 0.3;
+
+/// Up to this many rows, the genes bend the target and make one blend. With more, they make several. The evidence then
+/// chooses bends that favour the small values, at the cost of the squared error.
+const FEW_ROWS: usize = 100;
+const MORE_BLENDS: usize = 4;
+/// For the same reason, the noise is even beyond this many rows.
+const MAX_ROWS_OF_UNEVEN_NOISE: usize = 1000;
+
+/// Which genes a table has.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Genome {
+    /// Whether the columns' multipliers may differ.
+    rescales: bool,
+    pub bends_target: bool,
+    varies_noise: bool,
+    /// Further axes of the distance, each a weighted sum of all columns.
+    n_blends: usize,
+    /// For each column, how many weights it has in a blend.
+    n_slots: Vec<usize>,
+}
 
 /// What a process is made of, or the derivatives of its evidence by the same.
 #[derive(Clone, Debug)]
 pub struct Traits<T = f64> {
     pub process: [T; PER_PROCESS],
     pub columns: Vec<[T; PER_COLUMN]>,
-}
-
-impl Traits {
-    pub fn zeros(n_columns: usize) -> Self {
-        Self { process: [0.0; PER_PROCESS], columns: vec![[0.0; PER_COLUMN]; n_columns] }
-    }
-
-    pub fn profile(&self) -> Profile {
-        Profile(std::array::from_fn(|power| self.process[power]))
-    }
-}
-
-impl<T: Copy> Traits<T> {
-    fn all(&self) -> impl Iterator<Item = T> {
-        self.process.iter().chain(self.columns.as_flattened()).copied()
-    }
-}
-
-pub fn n_genes(n_columns: usize) -> usize {
-    N_SHARED + PER_COLUMN * n_columns
+    /// For each slot, its factor in each blend.
+    pub blends: Vec<T>,
+    pub n_blends: usize,
 }
 
 /// The traits of some genes, and the way back.
@@ -84,73 +96,104 @@ pub struct Expression {
     nodes: Traits<Node>,
 }
 
-impl Expression {
-    /// Unless it may `rescale`, all columns get the same multipliers.
-    pub fn new(genes: &[f64], rescale: bool) -> Self {
-        let n_columns = (genes.len() - N_SHARED) / PER_COLUMN;
-        let mut tape = Tape::new(genes);
-        let [base, spread, linear, quadratic, curve, m1, m3, m5, m7, noise, noise_slopes, target_bend, ..] =
-            std::array::from_fn::<_, N_SHARED, _>(|gene| tape.input(gene));
-        let own: Vec<[Node; PER_COLUMN]> = (0..n_columns)
-            .map(|column| std::array::from_fn(|gene| tape.input(N_SHARED + column * PER_COLUMN + gene)))
-            .collect();
-        let freedom = f64::from(rescale);
-        let log_columns = libm::log(n_columns.max(1) as f64);
-
-        let base = tape.affine(BASE + 0.5 * (libm::log(5.0) - log_columns), BASE_DEVIATION, base);
-        let spread = log_normal(&mut tape, libm::log(SPREAD), SPREAD_DEVIATION, spread);
-        let noise_slopes =
-            log_normal(&mut tape, libm::log(NOISE_SLOPES) - 0.5 * log_columns, NOISE_SLOPES_DEVIATION, noise_slopes);
-        let mut columns = own.clone();
-        let mut logs = Vec::with_capacity(n_columns);
-        for (traits, genes) in columns.iter_mut().zip(&own) {
-            let relevance = tape.multiply(spread, genes[MULTIPLIER]);
-            let log = tape.add(base, freedom, relevance);
-            logs.push(log);
-            traits[MULTIPLIER] = tape.exp(log);
-            traits[NOISE_SLOPE] = tape.multiply(noise_slopes, genes[NOISE_SLOPE]);
+impl Genome {
+    pub fn new(n_rows: usize, n_levels: &[Option<usize>], rescales: bool) -> Self {
+        let n_blends = if n_rows <= FEW_ROWS { 1 } else { MORE_BLENDS };
+        Self {
+            rescales,
+            bends_target: n_rows <= FEW_ROWS,
+            varies_noise: n_rows <= MAX_ROWS_OF_UNEVEN_NOISE,
+            n_blends: if rescales { n_blends } else { 0 },
+            n_slots: n_levels.iter().map(|&levels| n_slots(levels)).collect(),
         }
+    }
 
-        // The quadratic term's variance is the fourth power of its multipliers' length, and the others' the square.
-        let terms = [
-            (LINEAR, LINEAR_SCATTER, log_normal(&mut tape, LINEAR_MEAN / 2.0, LINEAR_DEVIATION / 2.0, linear)),
-            (
-                QUADRATIC,
-                QUADRATIC_SCATTER,
-                log_normal(&mut tape, QUADRATIC_MEAN / 4.0, QUADRATIC_DEVIATION / 4.0, quadratic),
-            ),
-            (CURVE, CURVE_SCATTER, log_normal(&mut tape, CURVE_MEAN / 2.0, CURVE_DEVIATION / 2.0, curve)),
-        ];
-        for (term, scatter, length) in terms {
+    pub fn n_genes(&self) -> usize {
+        N_SHARED + PER_COLUMN * self.n_slots.len() + self.n_blends * self.n_slots.iter().sum::<usize>()
+    }
+
+    /// How far a step of one deviation in each column moves a row, along its own axis and the blends together.
+    pub fn multipliers(&self, traits: &Traits) -> Vec<f64> {
+        let mut factors = traits.blends.iter();
+        let mut multipliers = Vec::new();
+        for (own, &n_slots) in traits.columns.iter().zip(&self.n_slots) {
+            let blended: f64 = factors.by_ref().take(n_slots * self.n_blends).map(|factor| factor * factor).sum();
+            multipliers.push((own[MULTIPLIER] * own[MULTIPLIER] + blended / n_slots.max(1) as f64).sqrt());
+        }
+        multipliers
+    }
+
+    pub fn express(&self, genes: &[f64]) -> Expression {
+        let mut tape = Tape::new(genes);
+        let [reach, inequality, noise_slopes, blend, noise, target_bend, shared @ ..] =
+            std::array::from_fn::<_, N_SHARED, _>(|gene| tape.input(gene));
+        let (of_terms, of_profiles) = shared.split_at(TERMS.len());
+        let freedom = f64::from(self.rescales);
+        let log_share = -0.5 * libm::log(self.n_slots.len().max(1) as f64);
+
+        let log_typical = tape.affine(REACH.0 + log_share, REACH.1, reach);
+        let inequality = log_normal(&mut tape, INEQUALITY, inequality);
+        let noise_slopes = log_normal(&mut tape, (NOISE_SLOPES.0 + log_share, NOISE_SLOPES.1), noise_slopes);
+        let noise_slopes = tape.affine(0.0, f64::from(self.varies_noise), noise_slopes);
+        // Each column's traits start as its genes, and are replaced one by one.
+        let (mut columns, mut logs) = (Vec::new(), Vec::new());
+        for column in 0..self.n_slots.len() {
+            let mut own: [Node; PER_COLUMN] = std::array::from_fn(|at| tape.input(N_SHARED + column * PER_COLUMN + at));
+            let relevance = tape.multiply(inequality, own[MULTIPLIER]);
+            logs.push(tape.add(log_typical, freedom, relevance));
+            own[MULTIPLIER] = tape.exp(logs[column]);
+            own[NOISE_SLOPE] = tape.multiply(noise_slopes, own[NOISE_SLOPE]);
+            columns.push(own);
+        }
+        for ((term, length, scatter), &gene) in TERMS.into_iter().zip(of_terms) {
+            let length = log_normal(&mut tape, length, gene);
             let scattered: Vec<Node> =
-                logs.iter().zip(&own).map(|(&log, genes)| tape.add(log, freedom * scatter, genes[term])).collect();
-            for (traits, share) in columns.iter_mut().zip(tape.shares(&scattered, length)) {
-                traits[term] = share;
+                logs.iter().zip(&columns).map(|(&log, own)| tape.add(log, freedom * scatter, own[term])).collect();
+            for (own, share) in columns.iter_mut().zip(tape.shares(&scattered, length)) {
+                own[term] = share;
             }
         }
 
-        let mut process = [tape.affine(0.0, 0.0, base); PER_PROCESS];
-        for (gene, mean, profile) in [
-            (m1, M1, Profile::MATERN_1_2),
-            (m3, M3, Profile::MATERN_3_2),
-            (m5, M5, Profile::MATERN_5_2),
-            (m7, M7, Profile::MATERN_7_2),
-        ] {
-            let variance = log_normal(&mut tape, mean, RADIAL_DEVIATION, gene);
+        let mut process = [tape.affine(0.0, 0.0, reach); PER_PROCESS];
+        for ((profile, variance), &gene) in PROFILES.into_iter().zip(of_profiles) {
+            let variance = log_normal(&mut tape, variance, gene);
             for (sum, coefficient) in process.iter_mut().zip(profile.0) {
                 *sum = tape.add(*sum, coefficient, variance);
             }
         }
-        process[LOG_NOISE] = tape.affine(NOISE_MEAN, NOISE_DEVIATION, noise);
+        process[LOG_NOISE] = tape.affine(NOISE.0, NOISE.1, noise);
         process[TARGET_BEND] = target_bend;
-        Self { tape, nodes: Traits { process, columns } }
+
+        let log_blend = tape.affine(BLEND.0, BLEND.1, blend);
+        let log_blend = tape.add(log_blend, 0.5, log_typical);
+        let blends = self.blends(&mut tape, log_blend, &logs);
+        Expression { tape, nodes: Traits { process, columns, blends, n_blends: self.n_blends } }
     }
 
-    pub fn traits(&self) -> Traits {
-        Traits {
-            process: self.nodes.process.map(|node| self.tape.value(node)),
-            columns: self.nodes.columns.iter().map(|nodes| nodes.map(|node| self.tape.value(node))).collect(),
+    fn blends(&self, tape: &mut Tape, log_size: Node, log_multipliers: &[Node]) -> Vec<Node> {
+        let first_gene = N_SHARED + PER_COLUMN * self.n_slots.len();
+        let mut factors = Vec::new();
+        for (&log_multiplier, &n_slots) in log_multipliers.iter().zip(&self.n_slots) {
+            let log_size = tape.add(log_size, 0.5, log_multiplier);
+            let size = tape.exp(log_size);
+            for at in 0..n_slots * self.n_blends {
+                let strength = 1.0 / (1.0 + BLEND_DECAY * (at % self.n_blends) as f64);
+                let gene = tape.affine(0.0, strength, tape.input(first_gene + factors.len()));
+                factors.push(tape.multiply(size, gene));
+            }
         }
+        factors
+    }
+}
+
+fn log_normal(tape: &mut Tape, (mean, deviation): LogNormal, gene: Node) -> Node {
+    let log = tape.affine(mean, deviation, gene);
+    tape.exp(log)
+}
+
+impl Expression {
+    pub fn traits(&self) -> Traits {
+        self.nodes.map(|node| self.tape.value(node))
     }
 
     /// The derivatives by the genes, from those by the traits.
@@ -159,7 +202,28 @@ impl Expression {
     }
 }
 
-fn log_normal(tape: &mut Tape, mean: f64, deviation: f64, gene: Node) -> Node {
-    let log = tape.affine(mean, deviation, gene);
-    tape.exp(log)
+impl Traits {
+    pub fn profile(&self) -> Profile {
+        Profile(std::array::from_fn(|power| self.process[power]))
+    }
+
+    /// A slot's factor in each blend. A feature without a slot has none.
+    pub fn blend_factors(&self, slot: Option<usize>) -> &[f64] {
+        slot.map_or(&[], |slot| &self.blends[slot * self.n_blends..][..self.n_blends])
+    }
+}
+
+impl<T: Copy> Traits<T> {
+    pub fn map(&self, value: impl Fn(T) -> f64) -> Traits {
+        Traits {
+            process: self.process.map(&value),
+            columns: self.columns.iter().map(|own| own.map(&value)).collect(),
+            blends: self.blends.iter().map(|&factor| value(factor)).collect(),
+            n_blends: self.n_blends,
+        }
+    }
+
+    fn all(&self) -> impl Iterator<Item = T> {
+        self.process.iter().chain(self.columns.as_flattened()).chain(&self.blends).copied()
+    }
 }

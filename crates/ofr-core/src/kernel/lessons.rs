@@ -9,10 +9,12 @@ use rand_chacha::ChaCha8Rng;
 pub const MARGIN: f64 = 0.25;
 /// The chance that a row has a blank, or a category that was never seen.
 const BLANK_CHANCE: f64 = 0.06;
+/// The share of rows that stay near the real ones. The others lie anywhere in the widened ranges.
 const NEAR_SHARE: f64 = 0.7;
+/// How far a shaken number moves at most, as a share of its range.
 const JITTER: f64 = 0.15;
 
-/// `count` rows: the real ones, others between them, crosses of them as in a designed plan, and some from anywhere.
+/// `count` rows: between real ones, shaken, crossed as in a designed plan, or from anywhere.
 pub fn made_up(rows: ArrayView2<f64>, n_levels: &[Option<usize>], count: usize, rng: &mut ChaCha8Rng) -> Array2<f64> {
     let ranges: Vec<(f64, f64)> = rows.columns().into_iter().map(|cells| extremes(cells.iter().copied())).collect();
     let mut lessons = Array2::zeros((count, rows.ncols()));
@@ -26,6 +28,7 @@ pub fn made_up(rows: ArrayView2<f64>, n_levels: &[Option<usize>], count: usize, 
             let any = rows[[rng.random_range(0..rows.nrows()), column]];
             let (own, other) = (own[column], other[column]);
             *cell = match (is_near, kind) {
+                // From a little behind the row to past halfway toward the other.
                 (true, 0) if is_number && !other.is_nan() => own + (0.8 * reach - 0.2) * (other - own),
                 (true, 1) if is_number => own + reach * JITTER * (high - low) * rng.random_range(-1.0..1.0),
                 (true, _) if rng.random_bool(0.7 * reach) => any,

@@ -1,6 +1,6 @@
 //! One member of the population: its traits applied to encoded rows, its evidence, and that evidence's gradient.
 
-use ndarray::{Array2, ArrayView1, Zip};
+use ndarray::{Array1, Array2, ArrayView1};
 use ofr_kernel::{NotPositive, Points, Process, exp_in_place};
 
 use super::encoding::{Encoded, Encoding, Kind, Target};
@@ -32,6 +32,7 @@ impl View {
         let mut noise = vec![traits.process[LOG_NOISE]; n_rows];
         let mut linear = Vec::with_capacity((n_features + rows.waves.nrows() + 1) * n_rows);
         let [mut quadratic, mut radial] = [(); 2].map(|_| Vec::with_capacity(n_features * n_rows));
+        let mut blends = vec![0.0; traits.n_blends * n_rows];
         for (index, feature) in encoding.features.iter().enumerate() {
             let own = &traits.columns[feature.column];
             let values = warped.row_mut(index).into_slice().expect("rows are contiguous");
@@ -44,7 +45,13 @@ impl View {
             extend_scaled(&mut linear, own[LINEAR], values);
             extend_scaled(&mut quadratic, own[QUADRATIC], values);
             extend_scaled(&mut radial, own[MULTIPLIER], values);
+            for (blend, factor) in blends.chunks_mut(n_rows.max(1)).zip(traits.blend_factors(feature.slot)) {
+                for (sum, value) in blend.iter_mut().zip(&*values) {
+                    *sum += factor * value;
+                }
+            }
         }
+        radial.extend(blends);
         for (wave, column) in wave_columns(encoding).enumerate() {
             extend_scaled(&mut linear, traits.columns[column][CURVE], line(&rows.waves, wave));
         }
@@ -54,7 +61,7 @@ impl View {
         let points = Points {
             linear: shaped(n_features + rows.waves.nrows() + 1, linear),
             quadratic: shaped(n_features, quadratic),
-            radial: shaped(n_features, radial),
+            radial: shaped(n_features + traits.n_blends, radial),
         };
         Self { points, noise, warped, warps }
     }
@@ -98,28 +105,33 @@ impl Member {
         let gradient = self.process.gradient(scale);
         let by_log_noise: Vec<f64> =
             gradient.noise.iter().zip(&view.noise).map(|(slope, noise)| slope * noise).collect();
-        let mut slopes = Traits::zeros(self.traits.columns.len());
+        let mut slopes = self.traits.map(|_| 0.0);
         slopes.process[..4].copy_from_slice(&gradient.profile.0);
         slopes.process[LOG_NOISE] = by_log_noise.iter().sum();
         slopes.process[TARGET_BEND] =
             jacobian_slope + self.warp.gene_slope(&target.positions, &self.values, &gradient.values);
 
         let Points { linear, quadratic, radial } = &gradient.points;
+        let (n_features, n_blends) = (encoding.features.len(), self.traits.n_blends);
+        let mut by_warped = Array1::zeros(rows.n_rows());
         for (index, feature) in encoding.features.iter().enumerate() {
-            let (own, slopes) = (&self.traits.columns[feature.column], &mut slopes.columns[feature.column]);
-            let (linear, quadratic, radial) = (linear.row(index), quadratic.row(index), radial.row(index));
+            let (own, own_slopes) = (&self.traits.columns[feature.column], &mut slopes.columns[feature.column]);
             let warped = view.warped.row(index);
-            slopes[LINEAR] += linear.dot(&warped);
-            slopes[QUADRATIC] += quadratic.dot(&warped);
-            slopes[MULTIPLIER] += radial.dot(&warped);
+            by_warped.fill(0.0);
+            for (term, by_points) in [(LINEAR, linear), (QUADRATIC, quadratic), (MULTIPLIER, radial)] {
+                own_slopes[term] += by_points.row(index).dot(&warped);
+                by_warped.scaled_add(own[term], &by_points.row(index));
+            }
+            if let Some(slot) = feature.slot {
+                for (blend, at) in (slot * n_blends..(slot + 1) * n_blends).enumerate() {
+                    slopes.blends[at] = radial.row(n_features + blend).dot(&warped);
+                    by_warped.scaled_add(self.traits.blends[at], &radial.row(n_features + blend));
+                }
+            }
             if let Some(warp) = &view.warps[index] {
-                let by_warped =
-                    Zip::from(linear).and(quadratic).and(radial).map_collect(|linear, quadratic, radial| {
-                        own[LINEAR] * linear + own[QUADRATIC] * quadratic + own[MULTIPLIER] * radial
-                    });
                 let by_warped = by_warped.as_slice().expect("it is contiguous");
-                slopes[BEND] = warp.gene_slope(line(&rows.positions, index), line(&view.warped, index), by_warped);
-                slopes[NOISE_SLOPE] = rows.positions.row(index).dot(&ArrayView1::from(&by_log_noise));
+                own_slopes[BEND] = warp.gene_slope(line(&rows.positions, index), line(&view.warped, index), by_warped);
+                own_slopes[NOISE_SLOPE] = rows.positions.row(index).dot(&ArrayView1::from(&by_log_noise));
             }
         }
         for (wave, column) in wave_columns(encoding).enumerate() {
@@ -133,7 +145,7 @@ fn wave_columns(encoding: &Encoding) -> impl Iterator<Item = usize> {
     encoding.curves.iter().flat_map(|curve| std::iter::repeat_n(curve.column, curve.n_waves))
 }
 
-pub fn line(array: &Array2<f64>, index: usize) -> &[f64] {
+fn line(array: &Array2<f64>, index: usize) -> &[f64] {
     array.row(index).to_slice().expect("rows are contiguous")
 }
 

@@ -17,13 +17,16 @@
 //! ```
 
 mod breed;
+mod centres;
 mod embedding;
 mod encoding;
 mod genes;
+mod judge;
 mod lessons;
 mod member;
 mod posterior;
 mod sample;
+mod saved;
 mod student;
 mod tape;
 #[cfg(test)]

@@ -14,8 +14,9 @@ use crate::seed;
 
 /// The most rows of an exact process, which then takes 32 MB and a tenth of a second.
 const MAX_ROWS: usize = 2000;
-/// The multiply-adds for conditioning, or for drawing, past which fewer members take part.
-const MEMBERS_WORK: f64 = 3e9;
+/// The multiply-adds past which fewer members take part.
+const CONDITIONING_WORK: f64 = 1.5e9;
+const DRAWING_WORK: f64 = 3e9;
 /// Rows whose features are held at once.
 const ROWS_AT_ONCE: usize = 256;
 /// The deviation of a target that never varied, as a share of its size: small, yet no division by it overflows.
@@ -48,25 +49,27 @@ pub struct Posterior {
     /// `None` if their target never varies.
     pub(super) scale: Option<Scale>,
     pub(super) members: Vec<Member>,
+    /// Stretches the means away from the lowest target. A warp that misfits the noise would otherwise bias them.
+    gain: f64,
 }
 
 impl Population {
     /// The rows need not be those that bred the population, but the columns must. Of more than 2000 rows, the processes
-    /// see a random 2000. Past some 700, fewer members take part.
+    /// see a random 2000. Past some 900, fewer members take part.
     pub fn condition(&self, rows: ArrayView2<f64>, n_levels: &[Option<usize>], target: &[f64]) -> Posterior {
         assert_eq!(rows.nrows(), target.len(), "each row needs a target");
         let seen = sample::random(rows.nrows(), MAX_ROWS, self.seed);
         let encoding = Encoding::new(rows, n_levels);
-        let whole = Target::new(target);
+        let whole = Target::new(target, self.genome.bends_target);
         let mut members = Vec::new();
         if let Some(whole) = &whole {
             let (encoded, target) = (encoding.encode(rows.select(Axis(0), &seen).view()), whole.select(&seen));
-            for traits in self.traits(n_affordable(seen.len(), 0, &encoding)) {
+            for traits in self.traits(n_affordable(CONDITIONING_WORK, seen.len(), 0, &encoding)) {
                 members.extend(condition_member(&encoding, traits, &encoded, &target));
             }
         }
         let scale = whole.map(|target| target.scale).filter(|_| !members.is_empty());
-        Posterior {
+        let mut posterior = Posterior {
             population: self.clone(),
             rows: rows.to_owned(),
             n_levels: n_levels.to_vec(),
@@ -75,7 +78,12 @@ impl Population {
             seen,
             scale,
             members,
+            gain: 1.0,
+        };
+        if self.genome.bends_target {
+            posterior.remove_bias();
         }
+        posterior
     }
 }
 
@@ -88,10 +96,10 @@ fn condition_member(encoding: &Encoding, traits: Traits, rows: &Encoded, target:
 }
 
 /// How many members can factor a covariance of `size` rows, given `n_seen` others.
-fn n_affordable(size: usize, n_seen: usize, encoding: &Encoding) -> usize {
+fn n_affordable(budget: f64, size: usize, n_seen: usize, encoding: &Encoding) -> usize {
     let (size, n_seen, width) = (size as f64, n_seen as f64, encoding.features.len() as f64);
     let work = size * (size * size / 6.0 + (size + n_seen) * (n_seen / 2.0 + 30.0 + 3.0 * width));
-    ((MEMBERS_WORK / work) as usize).max(2)
+    ((budget / work) as usize).max(1)
 }
 
 impl Posterior {
@@ -115,7 +123,7 @@ impl Posterior {
                     );
                 }
             }
-            predictions.extend(mixtures.iter().map(Mixture::prediction));
+            predictions.extend(mixtures.iter().map(|mixture| self.prediction(scale, mixture)));
         }
         predictions
     }
@@ -147,7 +155,7 @@ impl Posterior {
                 mixtures[row].add(member, scale, mean, factor * (variance - noise).max(0.0), factor * noise);
             }
         }
-        mixtures.iter().map(Mixture::prediction).collect()
+        mixtures.iter().map(|mixture| self.prediction(scale, mixture)).collect()
     }
 
     /// `count` joint draws of the response without noise: a row for a draw, and a column for each of `rows`.
@@ -157,7 +165,9 @@ impl Posterior {
         let mut draws = Array2::from_elem((count, rows.nrows()), self.constant().mean);
         let Some(scale) = &self.scale else { return draws };
         let encoded = self.encoding.encode(rows);
-        let n_members = n_affordable(rows.nrows(), self.seen.len(), &self.encoding).min(self.members.len()).min(count);
+        let n_members = n_affordable(DRAWING_WORK, rows.nrows(), self.seen.len(), &self.encoding)
+            .min(self.members.len())
+            .min(count);
         for (turn, member) in self.members[..n_members].iter().enumerate() {
             let view = View::new(&self.encoding, &member.traits, &encoded);
             let (mut rng, deviation) = (seed::rng(seed, "draws", turn), member.scale().sqrt());
@@ -171,7 +181,7 @@ impl Posterior {
                 // The response is the mean over the noise, which a warp moves away from the median.
                 let noise = deviation * (view.noise[row] + member.floor).sqrt();
                 let [below, above] = [-noise, noise].map(|noise| member.warp.undo(scale, value + noise));
-                draws[[turn + draw * n_members, row]] = 0.5 * (below + above);
+                draws[[turn + draw * n_members, row]] = self.unbiased(scale, 0.5 * (below + above));
             }
         }
         draws
@@ -185,13 +195,37 @@ impl Posterior {
         }
         let mut predictions = vec![self.constant(); units.len()];
         for (known, left_out) in [(&halves[0], &halves[1]), (&halves[1], &halves[0])] {
-            let target: Vec<f64> = known.iter().map(|&row| self.target[row]).collect();
+            let target = sample::pick(&self.target, known);
             let half = self.population.condition(self.rows.select(Axis(0), known).view(), &self.n_levels, &target);
             for (&row, prediction) in left_out.iter().zip(half.predict(self.rows.select(Axis(0), left_out).view())) {
                 predictions[row] = prediction;
             }
         }
         predictions
+    }
+
+    /// Sets the gain so that the predictions for the seen rows have the mean of their targets.
+    fn remove_bias(&mut self) {
+        let Some(Scale { low, .. }) = self.scale else { return };
+        let predictions = self.predict(self.rows.select(Axis(0), &self.seen).view());
+        let measured: f64 = self.seen.iter().map(|&row| self.target[row] - low).sum();
+        let gain = measured / predictions.iter().map(|prediction| prediction.mean - low).sum::<f64>();
+        if gain.is_normal() && gain > 0.0 {
+            self.gain = gain;
+        }
+    }
+
+    fn unbiased(&self, scale: &Scale, mean: f64) -> f64 {
+        mean + (self.gain - 1.0) * (mean - scale.low)
+    }
+
+    fn prediction(&self, scale: &Scale, mixture: &Mixture) -> Prediction {
+        let response = (mixture.between + mixture.response) / mixture.count;
+        Prediction {
+            mean: self.unbiased(scale, mixture.mean),
+            deviation: (response + mixture.noise / mixture.count).sqrt(),
+            response_deviation: response.sqrt(),
+        }
     }
 
     pub(super) fn constant(&self) -> Prediction {
@@ -225,14 +259,5 @@ impl Mixture {
         self.between += surprise * (mean - self.mean);
         self.response += variance * (response / (response + noise));
         self.noise += variance * (noise / (response + noise));
-    }
-
-    fn prediction(&self) -> Prediction {
-        let response = (self.between + self.response) / self.count;
-        Prediction {
-            mean: self.mean,
-            deviation: (response + self.noise / self.count).sqrt(),
-            response_deviation: response.sqrt(),
-        }
     }
 }

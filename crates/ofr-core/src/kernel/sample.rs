@@ -1,8 +1,7 @@
-//! Samples of the rows, for tables that are too large for one process.
+//! Choosing rows: at random, or by their distance.
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView1};
 
-use super::member::line;
 use crate::seed;
 
 /// At most `at_most` of `0..count` at random, rising.
@@ -10,23 +9,30 @@ pub fn random(count: usize, at_most: usize, seed: u64) -> Vec<usize> {
     seed::sample(&(0..count).collect::<Vec<_>>(), at_most, seed)
 }
 
-/// The `count` of the `candidates` among the columns of `points` that lie nearest to column `anchor`, nearest first.
-pub fn nearest(points: &Array2<f64>, scales: &[f64], anchor: usize, candidates: &[usize], count: usize) -> Vec<usize> {
-    let mut distances = vec![0.0; candidates.len()];
-    for (feature, scale) in scales.iter().enumerate() {
-        let values = line(points, feature);
-        for (distance, &candidate) in distances.iter_mut().zip(candidates) {
-            let difference = scale * (values[candidate] - values[anchor]);
+pub fn pick(values: &[f64], places: &[usize]) -> Vec<f64> {
+    places.iter().map(|&place| values[place]).collect()
+}
+
+/// Unlike ndarray's `select`, this keeps each row contiguous.
+pub fn columns(array: &Array2<f64>, places: &[usize]) -> Array2<f64> {
+    Array2::from_shape_fn((array.nrows(), places.len()), |(row, column)| array[[row, places[column]]])
+}
+
+/// The `count` columns of `points` that lie nearest to `anchor`, nearest first. `scales` multiply the rows.
+pub fn nearest(points: &Array2<f64>, scales: &[f64], anchor: ArrayView1<f64>, count: usize) -> Vec<usize> {
+    let mut distances = vec![0.0; points.ncols()];
+    for ((values, scale), own) in points.rows().into_iter().zip(scales).zip(anchor) {
+        for (distance, value) in distances.iter_mut().zip(values.to_slice().expect("rows are contiguous")) {
+            let difference = scale * (value - own);
             *distance += difference * difference;
         }
     }
     // Distances are not negative, so their bits have their order.
-    let mut ranked: Vec<(u64, usize)> =
-        distances.iter().map(|distance| distance.to_bits()).zip(candidates.iter().copied()).collect();
+    let mut ranked: Vec<(u64, usize)> = distances.iter().map(|distance| distance.to_bits()).zip(0..).collect();
     if count < ranked.len() {
         ranked.select_nth_unstable(count);
         ranked.truncate(count);
     }
     ranked.sort_unstable();
-    ranked.into_iter().map(|(_, candidate)| candidate).collect()
+    ranked.into_iter().map(|(_, column)| column).collect()
 }

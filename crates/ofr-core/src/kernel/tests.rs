@@ -86,7 +86,57 @@ fn odd_tables_give_finite_predictions() {
             let mut predicted = posterior.predict(rows.view());
             predicted.extend(posterior.leave_out(&(0..rows.nrows()).collect::<Vec<_>>()));
             assert!(predicted.iter().all(|row| (-9.0..15.0).contains(&row.mean) && row.deviation.is_normal()));
+            let (mean, spread) = posterior.to_ensembles(0.05, 0, &|| false);
+            assert!(mean.predict(rows.view()).iter().all(|mean| (-9.0..15.0).contains(mean)));
+            assert!(spread.predict(rows.view()).iter().all(|spread| spread.is_normal() && *spread > 0.0));
+            assert!(mean.n_parameters() + spread.n_parameters() < 270_000);
             assert!(target[0] == 0.0 || predicted.iter().all(|row| row.mean == 7.0));
         }
+    }
+}
+
+#[test]
+fn the_saved_form_follows_the_posterior_also_past_the_rows() {
+    let (rows, n_levels, target) = table(50, 4);
+    let posterior = fit(rows.view(), &n_levels, &target);
+    let (mean, spread) = posterior.to_ensembles(1.0, 0, &|| false);
+    let (within, mut beyond) = (table(200, 5).0, table(200, 6).0);
+    beyond.column_mut(0).fill(3.4);
+    let mut typical = Vec::new();
+    for new in [within, beyond] {
+        let exact = posterior.predict(new.view());
+        let gaps =
+            mean.predict(new.view()).into_iter().zip(&exact).map(|(mean, row)| (mean - row.mean) / row.deviation);
+        let ratios = spread.predict(new.view()).into_iter().zip(&exact).map(|(spread, row)| spread / row.deviation);
+        let (gap, ratio_error) = (rmse(gaps, &[0.0; 200]), rmse(ratios, &[1.0; 200]));
+        assert!(gap < 0.25 && ratio_error < 0.25, "{gap} {ratio_error}");
+        typical.push(rmse(spread.predict(new.view()), &[0.0; 200]));
+    }
+    assert!(typical[1] > 1.5 * typical[0], "{typical:?}");
+}
+
+#[test]
+fn a_large_table_is_bred_on_blocks_and_saved_from_all_its_rows() {
+    let ((rows, n_levels, target), (new, _, measured)) = (table(2500, 7), table(400, 8));
+    let population = Population::breed(rows.view(), &n_levels, &target, &Breeding { effort: 0.03, ..QUICK }, &|| false);
+    let posterior = population.condition(rows.view(), &n_levels, &target);
+    let (mean, spread) = posterior.to_ensembles(0.05, 0, &|| false);
+    assert!(rmse(mean.predict(new.view()), &measured) < 0.112);
+    assert!(rmse(spread.predict(new.view()), &[0.1; 400]) < 0.03);
+    let left_out = posterior.leave_out(&(0..2500).collect::<Vec<_>>());
+    assert!((0.095..0.115).contains(&rmse(left_out.iter().map(|row| row.mean), &target)));
+}
+
+#[test]
+fn a_target_that_is_mostly_zero_keeps_its_mean() {
+    let mut rng = seed::rng(0, "zeros", 0);
+    for n_rows in [60, 400] {
+        let rows = Array2::from_shape_simple_fn((n_rows, 2), || rng.random_range(0.0..10.0));
+        let target: Vec<f64> = (0..n_rows)
+            .map(|row| if row % 5 == 0 { rows[[row, 0]] * rng.random_range(1.0..3.0) } else { 0.0 })
+            .collect();
+        let mean = fit(rows.view(), &[None, None], &target).to_ensembles(0.3, 0, &|| false).0;
+        let ratio = mean.predict(rows.view()).iter().sum::<f64>() / target.iter().sum::<f64>();
+        assert!((ratio - 1.0).abs() < 0.07, "{n_rows}: {ratio}");
     }
 }

@@ -13,7 +13,6 @@ const STEEPEST: f64 = 30.0;
 const FARTHEST: f64 = 1e6;
 /// Beyond its range a column goes on at most this many times as steeply as on average. A logarithm would plunge.
 const STEEPEST_BEYOND: f64 = 1.5;
-const SHIFT: f64 = 1.0;
 
 /// The normal distribution that a warp's gene stands for.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +56,8 @@ impl Scale {
         }
         let is_positive = low > 0.0 && (high / low).is_finite();
         let shares: Vec<f64> = sorted.iter().map(|value| (value - low) / (high - low)).collect();
-        let clearance = if is_positive { low } else { SHIFT * mean_and_deviation(&shares).1 * (high - low) };
+        // A column that is not positive gets its origin one deviation below its lowest value.
+        let clearance = if is_positive { low } else { mean_and_deviation(&shares).1 * (high - low) };
         let logs: Vec<f64> = sorted.iter().map(|value| libm::log1p((value - low) / clearance)).collect();
         let (log_mean, log_deviation) = mean_and_deviation(&logs);
         let count = logs.len().min(N_LANDMARKS);
