@@ -157,6 +157,12 @@ fn a_log_is_known_in_any_order_and_a_sorted_table_is_none() {
     shuffled.sort_by(|a, b| a[1].cmp(&b[1]));
     assert_eq!(test("date,a,y", shuffled, ""), "later_rows");
 
+    let two_settings = drifting(300).into_iter().zip([0, 1].repeat(150));
+    let two_settings = two_settings.map(|([date, a, y], tool)| {
+        [date, tool.to_string(), (y.parse::<f64>().unwrap() - 10.0 * a.parse::<f64>().unwrap()).to_string()]
+    });
+    assert_eq!(test("date,tool,y", two_settings.collect(), ""), "later_rows");
+
     let swept = rows(91, |at, [b, _], rng| {
         [at as f64, b, (at as f64 / 5.0).sin() + 0.01 * normal(rng)].map(|cell| cell.to_string())
     });

@@ -45,6 +45,17 @@ pub fn of(trial: &Trial, limits: &Calibration, is_symmetric: bool, are_deviation
     calibration
 }
 
+/// Widens the intervals of a log, whose drift was seen in only `n_periods` periods, as Student's distribution does for
+/// so few values. `drift` is the share of the error's deviation that it causes.
+pub fn allow_for_drift(calibration: &mut Calibration, drift: f64, n_periods: usize) {
+    let n_levels = calibration.below.len();
+    for (at, (below, above)) in calibration.below.iter_mut().zip(&mut calibration.above).enumerate() {
+        let level = (at + 1) as f64 / (n_levels + 1) as f64;
+        let widening = smooth_quantile(level, n_periods as f64) / smooth_quantile(level, f64::INFINITY) - 1.0;
+        (*below, *above) = (*below * (1.0 + drift * widening), *above * (1.0 + drift * widening));
+    }
+}
+
 /// Intervals without width, for a target that had one value in `n_rows` rows.
 pub fn exact(n_rows: usize) -> Calibration {
     let widths = vec![0.0; n_rows.min(LEVELS.1)];

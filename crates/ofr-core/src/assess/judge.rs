@@ -124,6 +124,10 @@ impl<'a> Finisher<'a> {
 }
 
 impl Trial {
+    pub fn rmse(&self) -> f64 {
+        ofr_data::rmse(&self.measured, &self.predicted)
+    }
+
     pub fn of(problem: &Problem, judges: &[Judge]) -> Self {
         let mut trial = Self::default();
         for Judge { response, rows, .. } in judges {

@@ -73,6 +73,11 @@ fn assess_on_threads(runner: &Runner, case: &Case, found: &Found) -> Assessed {
     response.calibration =
         calibration::of(headline, &response.calibration, plan.test == Test::LaterRows, finisher.is_kernel_alone());
 
+    if plan.tests_periods() {
+        let steady = (between.rmse() / later.rmse()).min(1.0);
+        calibration::allow_for_drift(&mut response.calibration, (1.0 - steady * steady).sqrt(), Plan::N_PERIODS);
+    }
+
     let rivals = rivals::of(problem, if plan.tests_periods() { &later_judges } else { &judges }, settings.seed);
     let units = plan.units(&between.rows);
     let between_score = score::of(&between.measured, &between.predicted, &units, settings.seed);
@@ -135,7 +140,7 @@ pub fn constant(table: &Dataset, settings: &Settings) -> Assessed {
 fn has_gone_wrong(problem: &Problem, saved: &Response, judged: &Trial) -> bool {
     let predicted = judge::predict(problem, saved, &judged.rows);
     let error = ofr_data::rmse(&judged.measured, &predicted);
-    error.is_nan() || error > WORSE_THAN_JUDGED * ofr_data::rmse(&judged.measured, &judged.predicted)
+    error.is_nan() || error > WORSE_THAN_JUDGED * judged.rmse()
 }
 
 /// For the rows of `judges`, if every round has a baseline.

@@ -79,7 +79,7 @@ pub fn standing(score: Option<&Score>, units: &[usize], rivals: Option<Rivals>) 
 
 /// Whether the predictions of `own` are clearly better or worse than those of the `baseline`.
 pub fn compare(own: &Trial, baseline: &[f64], units: &[usize], seed: u64) -> Verdict {
-    let ratio = ofr_data::rmse(&own.measured, &own.predicted) / ofr_data::rmse(&own.measured, baseline);
+    let ratio = own.rmse() / ofr_data::rmse(&own.measured, baseline);
     // The same seed draws the same units for both.
     let [with, without] = [&own.predicted[..], baseline].map(|side| resample(&own.measured, side, units, seed).0);
     let gains = sorted(without.iter().zip(with).map(|(without, with)| without.errors - with.errors).collect());

@@ -71,13 +71,17 @@ impl Round {
 }
 
 impl Plan {
+    pub const N_PERIODS: usize = PERIODS.len() - 1;
+
     /// `problem` holds the table's rows, then the validation file's, then the test file's.
     pub fn new(problem: &mut Problem, data: Data, screening: &Screening, settings: &Settings) -> Result<Self, Error> {
         let n_table_rows = data.table.n_rows();
         let given_validation = n_table_rows..n_table_rows + data.validation.map_or(0, |file| file.n_rows());
         let given_test = given_validation.end..given_validation.end + data.test.map_or(0, |file| file.n_rows());
         let rows: Vec<usize> = (0..n_table_rows).filter(|row| screening.gross.binary_search(row).is_err()).collect();
-        let splitter = Splitter::new(data.table);
+        // In a log, a later run at earlier settings is a fair test.
+        let is_plain_log = screening.log.is_some() && data.table.groups.is_none() && data.table.times.is_none();
+        let splitter = if is_plain_log { Splitter::ungrouped(n_table_rows) } else { Splitter::new(data.table) };
         splitter.require(if data.validation.is_some() { 2 } else { MIN_UNITS }, &rows)?;
 
         let is_given = data.validation.is_some() || data.test.is_some();

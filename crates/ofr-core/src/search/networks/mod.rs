@@ -8,9 +8,11 @@ mod surrogate;
 
 use super::entry::{Context, Entry, Kind};
 use super::found::Milestone;
+use super::plan::Round;
 use super::select::{mean_of, select};
 use crate::error::Error;
 use crate::family::{Blueprint, NetworkTask, Task};
+use crate::order::smallest_first;
 use crate::outcome::{average, joined};
 use crate::problem::Problem;
 use crate::run::{Runner, Span};
@@ -29,6 +31,8 @@ const BUDGET_POWER: f64 = 0.35;
 const WORK_OF_ALL_ROUNDS: f64 = 1.2;
 /// The fewest networks that stand for the model on the held-out rows, unless it has under twice as many.
 const MIN_TRIAL_NETWORKS: usize = 3;
+/// Their share of the out-of-fold predictions, beside the picks.
+const TRIAL_SHARES: [f64; 3] = [0.5, 0.75, 1.0];
 /// Growth trains those about twice, and the baseline once.
 const TRAININGS_OF_A_TRIAL: usize = 3;
 /// A network that was at its best before this share of its steps may do better to stop there.
@@ -141,6 +145,23 @@ impl<'a> Choice<'a> {
         trial
     }
 
+    /// What stands for the saved networks in the blend. The picks' own predictions are lucky and not yet grown, and
+    /// the trial's are those of few networks, so it is a mix of the two that leans on the trial.
+    fn out_of_fold(&self, problem: &Problem, round: &Round, trial: &Trial) -> Vec<f64> {
+        let (n_folds, mut grown) = (self.race.n_finished_folds(), Vec::new());
+        for fold in 0..n_folds {
+            let own: Vec<_> =
+                trial.outcomes[fold..].iter().step_by(n_folds).map(|own| own.predictions.clone()).collect();
+            grown.extend(mean_of(&own, &Vec::from_iter(0..own.len())));
+        }
+        let measured = problem.targets_of(&round.validation_rows(problem)[..grown.len()]);
+        let mixes = TRIAL_SHARES.map(|share| -> Vec<f64> {
+            self.predictions.iter().zip(&grown).map(|(picked, grown)| picked + share * (grown - picked)).collect()
+        });
+        let errors = mixes.each_ref().map(|mix| ofr_data::rmse(&measured, mix));
+        mixes[smallest_first(&errors)[0]].clone()
+    }
+
     fn entry(&self, problem: &Problem, context: Context, trial: &Trial, n_networks: usize) -> Option<Entry> {
         let Context { plan, round, seed, .. } = context;
         let more_rows =
@@ -151,16 +172,13 @@ impl<'a> Choice<'a> {
             let task = NetworkTask::new(blueprint, plan.last, derive(seed, "refit", at));
             refits.push(trial.growth.apply(NetworkTask { stop_at: early_stop(pick), ..task }).into());
         }
-        // The picks' own predictions are lucky and not yet grown, and the trial's are those of single networks.
-        let predictions =
-            self.predictions.iter().zip(joined(&trial.outcomes)).map(|(picked, grown)| picked.midpoint(grown));
         let mean_log = |input: usize| {
             self.picks.iter().map(|pick| libm::log2(pick.blueprint.multipliers[input])).sum::<f64>()
                 / self.picks.len() as f64
         };
         Some(Entry {
             kind: Kind::Networks,
-            predictions: predictions.collect(),
+            predictions: self.out_of_fold(problem, round, trial),
             deviations: Vec::new(),
             held_out: average(&trial.outcomes)?.into(),
             stand_ins: refits.iter().take(MIN_TRIAL_NETWORKS.div_ceil(plan.rounds.len() + 1)).cloned().collect(),
