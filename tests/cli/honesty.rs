@@ -90,12 +90,14 @@ fn mistyped_targets_are_named_and_steer_nothing() {
 }
 
 #[test]
-fn a_heavy_tail_a_rare_event_and_a_real_corner_are_no_mistakes() {
+fn a_heavy_tail_a_rare_event_a_real_corner_and_a_gap_are_no_mistakes() {
     let tail = rows(100, |_, [a, b], rng| [a, b, (3.0 * a + 1.2 * normal(rng)).exp()]);
     let event = rows(100, |at, [a, b], _| [a, b, if at == 7 { 12.0 } else { 0.0 }]);
     let mut corner = rows(100, |_, [a, b], rng| [0.8 * a, b, a + 0.05 * normal(rng)]);
     (corner[10], corner[50]) = ([0.99, 0.5, 40.0], [0.98, 0.51, 43.0]);
-    for table in [tail, event, corner] {
+    let mut gap = rows(100, |_, [a, b], rng| [a, b, a + 0.01 * normal(rng)]);
+    gap[30] = [f64::NAN, 0.5, 0.99];
+    for table in [tail, event, corner, gap] {
         let folder = Folder::new();
         folder.write("t.csv", csv("a,b,y", table));
         assert_eq!(folder.json(QUICK)["gross"], Value::Null);

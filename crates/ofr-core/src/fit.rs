@@ -106,6 +106,16 @@ fn fit_response(
     tally.evaluations += found.evaluations;
     tally.epochs += runner.epochs;
     tally.was_cut |= runner.was_cut || runner.is_late();
+    // The screening's rough model can miss what the real one explains.
+    if assessed.gross != screening.gross && control.deadline.is_none() {
+        return fit_response(
+            data,
+            &Screening { gross: assessed.gross, log: screening.log.clone() },
+            settings,
+            control,
+            tally,
+        );
+    }
     Ok(assessed)
 }
 

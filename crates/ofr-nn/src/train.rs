@@ -1,5 +1,7 @@
 //! The training loop.
 
+use std::cell::Cell;
+
 use fearless_simd::{Level, dispatch, prelude::*};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -26,6 +28,7 @@ pub struct Training<'a> {
     last_step: usize,
     should_stop: &'a dyn Fn() -> bool,
     pub(crate) level: Level,
+    epochs: Cell<f64>,
 }
 
 /// The outcome of a [`Training`].
@@ -45,7 +48,16 @@ impl<'a> Training<'a> {
     /// A training with seed 0 and no validation rows.
     pub fn new(recipe: &'a Recipe, examples: &'a Examples) -> Self {
         let (last_step, level) = (usize::MAX, level());
-        Self { recipe, examples, validation: None, seed: 0, last_step, should_stop: &|| false, level }
+        Self {
+            recipe,
+            examples,
+            validation: None,
+            seed: 0,
+            last_step,
+            should_stop: &|| false,
+            level,
+            epochs: Cell::new(0.0),
+        }
     }
 
     /// Rows for early stopping and for choosing the weights to keep.
@@ -82,6 +94,11 @@ impl<'a> Training<'a> {
         if sparse::suits(self.recipe) { self.run_by::<Sparse>() } else { self.run_by::<Tiled>() }
     }
 
+    /// The passes over the rows that [`Self::run`] made, also if it diverged.
+    pub fn epochs(&self) -> f64 {
+        self.epochs.get()
+    }
+
     pub(crate) fn run_by<L: Learner<'a>>(&self) -> Result<Trained, Error> {
         dispatch!(self.level, simd => self.run_with::<L, _>(simd))
     }
@@ -114,6 +131,7 @@ impl<'a> Training<'a> {
                 let outputs = learner.forward(simd, &weights, examples, batch);
                 let is_check = step % steps_per_check == 0 || is_last;
                 if step == 1 || is_check {
+                    self.epochs.set(step as f64 / steps_per_epoch as f64);
                     let error = outputs.summed(Loss::Mae) / batch.len() as f64;
                     error_scale += if step == 1 { error } else { 0.0 };
                     if !error.is_finite() || error > DIVERGED_GROWTH * error_scale {

@@ -28,6 +28,8 @@ pub use diagnostics::{Diagnostics, Judged};
 /// The saved model has learnt from the held-out rows, so it should be nearer to them than the models that had not.
 /// Past this factor on their error, its training has gone wrong.
 const WORSE_THAN_JUDGED: f64 = 1.25;
+/// A target within this many of its row's deviations is no mistake.
+const EXPLAINED_WITHIN: f64 = 4.0;
 /// A quadratic fits as well as the model if its error is within this factor.
 const AS_GOOD: f64 = 1.1;
 
@@ -46,6 +48,8 @@ pub struct Assessed {
     pub response: Response,
     pub diagnostics: Diagnostics,
     pub notices: Vec<String>,
+    /// Those of the screening's gross rows that the response cannot explain either.
+    pub gross: Vec<usize>,
 }
 
 pub fn assess(runner: &mut Runner, case: &Case, found: &Found) -> Result<Assessed, Error> {
@@ -120,7 +124,8 @@ fn assess_on_threads(runner: &Runner, case: &Case, found: &Found) -> Assessed {
         equation: equation(problem, plan, &response.summary, settings.seed).map(|fitted| fitted.equation()),
         history: found.history.clone(),
     };
-    Assessed { response, diagnostics, notices }
+    let gross = still_gross(problem, &case.screening.gross, &response, &between);
+    Assessed { response, diagnostics, notices, gross }
 }
 
 /// The response of a target that never varies.
@@ -134,7 +139,7 @@ pub fn constant(table: &Dataset, settings: &Settings) -> Assessed {
         ..Summary::untested(settings.search, settings.seed, table.n_rows(), n_inputs)
     };
     let diagnostics = Diagnostics { importance_ranges: vec![None; n_inputs], ..Diagnostics::default() };
-    Assessed { response, diagnostics, notices: Vec::new() }
+    Assessed { response, diagnostics, notices: Vec::new(), gross: Vec::new() }
 }
 
 fn has_gone_wrong(problem: &Problem, saved: &Response, judged: &Trial) -> bool {
@@ -159,6 +164,17 @@ fn gross(problem: &Problem, case: &Case, saved: &Response, rmse: Option<f64>) ->
     let own = ofr_data::rmse(&problem.targets_of(rows), &judge::predict(problem, saved, rows));
     let share = rows.len() as f64 / case.table.n_rows() as f64;
     Some(Gross { lines, rmse_with: rmse.map(|rmse| libm::hypot(share.sqrt() * own, (1.0 - share).sqrt() * rmse)) })
+}
+
+fn still_gross(problem: &Problem, rows: &[usize], saved: &Response, judged: &Trial) -> Vec<usize> {
+    let predicted = judge::predict(problem, saved, rows);
+    let spreads = saved.spreads(problem.inputs_of(rows).view(), &predicted);
+    let usual = judged.measured.iter().zip(&judged.predicted).zip(&judged.spreads);
+    let usual: Vec<f64> = usual.map(|((measured, predicted), spread)| (measured - predicted) / spread).collect();
+    let scale = ofr_data::rmse(&usual, &vec![0.0; usual.len()]);
+    let is_explained =
+        |at: usize| (problem.targets()[rows[at]] - predicted[at]).abs() <= EXPLAINED_WITHIN * scale * spreads[at];
+    (0..rows.len()).filter(|&at| !is_explained(at)).map(|at| rows[at]).collect()
 }
 
 fn mostly_missing(table: &Dataset) -> Option<Lines> {

@@ -68,6 +68,8 @@ pub fn find(pilot: &Pilot) -> (Vec<usize>, Vec<f64>) {
         let (mut errors, least) = (errors.into_iter(), TIMES_TYPICAL_IN_LOGS * quantile(&sorted(usual), 0.5));
         gross.retain(|_| errors.next().is_some_and(|error| error > least));
     }
+    let has_gap = |row: usize| pilot.problem.inputs().row(row).iter().any(|value| value.is_nan());
+    gross.retain(|&row| !(has_gap(row) && (ends.0..=ends.1).contains(&targets[row])));
     if are_alike(pilot, &gross) {
         return (Vec::new(), residuals);
     }

@@ -51,6 +51,7 @@ const CLOCK_WORDS: &[&str] = &[
 const EPOCH_SECONDS: f64 = 9e8;
 
 /// The order of a log's rows.
+#[derive(Clone)]
 pub struct Log {
     /// The table's rows, earliest first.
     pub rows: Vec<usize>,

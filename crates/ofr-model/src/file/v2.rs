@@ -37,7 +37,8 @@ stored!(struct Notation for ofr_data::Notation {
     bound: f64, missing: Vec<f64>,
 });
 stored!(#[serde(rename_all = "snake_case")] enum Decimal for ofr_data::Decimal { Point, Comma });
-stored!(#[serde(rename_all = "snake_case")] enum DateOrder for ofr_data::DateOrder { DayFirst, MonthFirst, YearFirst });
+stored!(#[serde(rename_all = "snake_case")] #[allow(clippy::enum_variant_names)]
+    enum DateOrder for ofr_data::DateOrder { DayFirst, MonthFirst, YearFirst });
 stored!(struct Input for ofr_data::InputColumn { name: String, kind: Kind });
 
 stored!(struct Response for crate::response::Response {

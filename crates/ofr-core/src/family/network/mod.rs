@@ -117,7 +117,7 @@ impl NetworkTask {
             training = training.validation(&validation_examples);
         }
         let trained = match training.run() {
-            Err(ofr_nn::Error::Diverged) => return Ok(Outcome::default()),
+            Err(ofr_nn::Error::Diverged) => return Ok(Outcome { epochs: training.epochs(), ..Outcome::default() }),
             trained => trained?,
         };
         let Ok(network) = encoding.fold_into(&trained.network) else {
@@ -141,4 +141,22 @@ impl NetworkTask {
             ..outcome
         })
     }
+}
+
+#[test]
+fn the_epochs_of_a_pilot_and_of_a_training_that_diverges_count() {
+    let inputs = ndarray::Array2::from_shape_fn((128, 1), |(row, _)| (row % 64) as f64);
+    let mut table = ofr_data::Dataset::from_arrays(inputs, (0..128).map(f64::from).collect()).unwrap();
+    let epochs = |table: &ofr_data::Dataset, rate: f64| {
+        let (mut problem, mut blueprint) =
+            (Problem::new(table, &[]), Blueprint::plain(&crate::Preset::Quick.settings(), 1));
+        (blueprint.recipe.length, blueprint.recipe.rate) = (Length::Steps { steps: 40, checks: 4 }, rate);
+        let split = problem.add_split((0..128).collect(), Vec::new());
+        let outcome = NetworkTask::new(blueprint, split, 0).run(&problem, &|| false).unwrap();
+        (outcome.epochs, outcome.is_whole())
+    };
+    assert_eq!([epochs(&table, 0.1), epochs(&table, 1e30)], [(40.0, true), (10.0, false)]);
+    table.schema.inputs[0].kind =
+        ofr_data::ColumnKind::Category { levels: (0..64).map(|code| code.to_string()).collect() };
+    assert_eq!(epochs(&table, 0.1), (50.0, true));
 }

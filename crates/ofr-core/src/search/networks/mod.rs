@@ -27,6 +27,10 @@ use race::{Candidate, Race, median_kept_at};
 const TYPICAL_ROWS: f64 = 2000.0;
 const STEPS_POWER: f64 = 0.2;
 const BUDGET_POWER: f64 = 0.35;
+/// Beyond this many rows even small gains are real, so the generations and their patience grow with the root of the
+/// rows, up to this factor.
+const AMPLE_ROWS: f64 = 5000.0;
+const MOST_PERSISTENCE: f64 = 2.0;
 /// Several rounds together do at most this many times the work of one, since the model draws on them all.
 const WORK_OF_ALL_ROUNDS: f64 = 1.2;
 /// The fewest networks that stand for the model on the held-out rows, unless it has under twice as many.
@@ -88,7 +92,10 @@ pub fn search(runner: &mut Runner, context: Context, rivals: &[Entry], span: Spa
     let measured = problem.targets_of(&round.validation_rows(problem));
     let errors = rivals.iter().map(|rival| ofr_data::rmse(&measured[..rival.predictions.len()], &rival.predictions));
     let mut race = Race::new(round, settings, seed, HOPELESS * errors.fold(f64::INFINITY, f64::min));
-    let n_later = (settings.generations as f64 * share).ceil() as usize;
+    let persistence = (rows.len() as f64 / AMPLE_ROWS).sqrt().clamp(1.0, MOST_PERSISTENCE);
+    let n_later = (settings.generations as f64 * share * persistence).ceil() as usize;
+    let settings =
+        &Settings { patience: (settings.patience as f64 * persistence).round() as usize, ..settings.clone() };
     let genome = Genome::new(plain.clone(), settings, problem, rows);
     let history =
         evolve(runner, &mut race, &genome, settings, genome.openings().collect(), n_later, span.part(0.0, 0.55))?;
