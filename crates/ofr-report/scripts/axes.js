@@ -5,6 +5,8 @@ import { settings, setup } from "./state.js";
 
 /** A plot shows at most so many categories: those around the chosen one. */
 const MOST_LEVELS = 12;
+/** A category's name says nothing in fewer characters. */
+const SHORTEST_LABEL = 5;
 /** The width of a label's character. */
 const CHARACTER = 6.4;
 /** The milliseconds in one unit of a date and of a time of day. */
@@ -21,13 +23,13 @@ export function linearAxis(low, high, [first, last], nTicks) {
 }
 
 /**
- * An input's axis, over its training range and its setting. `pieces(n)` gives the stretches over which a plot is
+ * An input's axis, over its slider's range and its setting. `pieces(n)` gives the stretches over which a plot is
  * continuous, each with its ends in pixels and its evenly spaced `values`: one for a number, or one for each category.
  */
 export function inputAxis(input, pixels, nTicks) {
   const { kind, levels } = setup.inputs[input];
   if (levels) return categoryAxis(levels, settings[input], pixels);
-  const [low, high] = d3.extent([setup.inputs[input].low, setup.inputs[input].high, settings[input]]);
+  const [low, high] = d3.extent([...setup.inputs[input].ends, settings[input]]);
   const { place, ticks } = linearAxis(low, high, pixels, nTicks);
   return {
     place,
@@ -47,6 +49,7 @@ function categoryAxis(levels, chosen, [first, last]) {
   const place = (code) => first + (code - start + 0.5) * width;
   return {
     place,
+    chosen,
     ticks: codes.map((value) => ({ value, label: shortened(levels[value], 12) })),
     valueAt: (pixel) => codes[Math.min(Math.max(Math.floor((pixel - first) / width), 0), codes.length - 1)],
     pieces: () => codes.map((code) => ({ pixels: [place(code) - width / 2, place(code) + width / 2], values: [code] })),
@@ -66,7 +69,9 @@ export function labelWidth({ ticks }) {
 }
 
 /** The labels of a horizontal axis at the height `y`, as many as fit side by side within `width`. */
-export function labelsBelow({ place, ticks }, y, width) {
+export function labelsBelow(axis, y, width) {
+  const { place } = axis;
+  const ticks = "chosen" in axis ? categoriesThatFit(axis) : axis.ticks;
   const stride =
     ticks.length > 1 ? Math.ceil((labelWidth({ ticks }) + 6) / (place(ticks[1].value) - place(ticks[0].value))) : 1;
   const labels = [];
@@ -77,6 +82,20 @@ export function labelsBelow({ place, ticks }, y, width) {
     );
   }
   return labels;
+}
+
+/** All of them shortened, or else the chosen one alone. Every other one would leave the reader to count. */
+function categoriesThatFit({ place, ticks, chosen }) {
+  const room = Math.floor((place(1) - place(0) - 6) / CHARACTER);
+  const doFit =
+    room >=
+    Math.min(
+      SHORTEST_LABEL,
+      d3.max(ticks, (tick) => tick.label.length),
+    );
+  return doFit
+    ? ticks.map(({ value, label }) => ({ value, label: shortened(label, room) }))
+    : ticks.filter((tick) => tick.value === chosen);
 }
 
 /** The labels of a vertical axis, which end at `x`. */

@@ -4,11 +4,11 @@ import { inputAxis, labelWidth, labelsBelow, labelsBeside } from "./axes.js";
 import { setNear } from "./controls.js";
 import { html, shortened, spelled, svg, through } from "./dom.js";
 import { hasSpec, onChange, rowsWithin, settings, setup, specs } from "./state.js";
-import { doubtAbout } from "./support.js";
 import { Surface } from "./surface.js";
 
-/** The grid is as fine as this many milliseconds allow. */
-const CONTOUR_MS = 120;
+/** The first grid is as fine as so many milliseconds allow. The finest follows, in slices that keep the page answering. */
+const CONTOUR_MS = 100;
+const SLICE_MS = 15;
 const GRID_POINTS = { fewest: 11, most: 51 };
 /** A new grid waits until a slider has rested for this many milliseconds, so that it does not slow the profiler. */
 const PAUSE_MS = 100;
@@ -22,6 +22,7 @@ const [targetList, ...axisLists] = ["contour-target", "contour-x", "contour-y"].
 );
 /** The last grid, and what it depends on. */
 let drawn = {};
+/** The timer of the next drawing or slice. */
 let pause;
 
 export function startContour() {
@@ -64,7 +65,8 @@ function drawContour() {
   const left = labelWidth(y) + 26;
   const x = inputAxis(inputs[0], [left, right], 6);
   const specified = d3.range(specs.length).filter((own) => hasSpec(specs[own]));
-  const surface = surfaceFor(inputs, [x, y], new Set([target, ...specified]));
+  const targets = [...new Set([target, ...specified])];
+  const surface = surfaceFor(inputs, [x, y], targets);
 
   const frame = { x: left, y: top, width: right - left, height: bottom - top };
   const { bands, lines, labels } = contourLines(surface, target, frame);
@@ -74,7 +76,7 @@ function drawContour() {
   contourPlot.replaceChildren(
     ...(specified.length === 0 ? bands : regions(surface, specified, frame)),
     hatching(),
-    svg("path", { class: "guessing", d: surface.outline(drawn.doubts, 0.5) }),
+    svg("path", { class: "guessing", d: surface.outline(surface.doubts(), 0.5) }),
     ...lines,
     svg("rect", { class: "frame", ...frame }),
     ...labels,
@@ -91,17 +93,32 @@ function drawContour() {
   if (!Number.isNaN(cx + cy)) contourPlot.append(svg("circle", { class: "now", cx, cy, r: 6 }));
   document.getElementById("contour-key").classList.toggle("with-specs", specified.length > 0);
   document.getElementById("contour-note").textContent = noteOn(surface, specified);
-  contourPlot.setAttribute("aria-busy", false);
+  const isCoarse = surface.n < GRID_POINTS.most;
+  contourPlot.setAttribute("aria-busy", isCoarse);
+  clearTimeout(pause);
+  if (isCoarse) pause = setTimeout(refineContour, PAUSE_MS, targets);
 }
 
-/** A grid is kept until its axes or another input change. */
+function refineContour(targets) {
+  drawn.finest ??= new Surface(drawn.inputs, drawn.axes, GRID_POINTS.most);
+  const nRows = Math.ceil(rowsWithin(SLICE_MS, targets));
+  const areDone = targets.map((target) => drawn.finest.advance(target, nRows));
+  if (areDone.includes(false)) {
+    pause = setTimeout(refineContour, 0, targets);
+  } else {
+    drawn.surface = drawn.finest;
+    drawContour();
+  }
+}
+
+/** A grid is kept until its axes, its targets or another input change. */
 function surfaceFor(inputs, axes, targets) {
   const others = settings.filter((_, input) => !inputs.includes(input));
-  const key = JSON.stringify([inputs, others, axes.map((axis) => axis.pieces(2))]);
+  const key = JSON.stringify([inputs, others, targets, axes.map((axis) => axis.pieces(2))]);
   if (key !== drawn.key) {
     const n = Math.floor(Math.sqrt(rowsWithin(CONTOUR_MS, targets)));
     const surface = new Surface(inputs, axes, Math.min(Math.max(n, GRID_POINTS.fewest), GRID_POINTS.most));
-    drawn = { key, inputs, axes, surface, doubts: surface.rows.map((row) => (doubtAbout(row) ? 1 : 0)) };
+    drawn = { key, inputs, axes, surface };
   }
   return drawn.surface;
 }

@@ -6,6 +6,8 @@ import { changed, onChange, settings, setup } from "./state.js";
 
 /** A slider or a click gives a round value, with at least so many to choose from. */
 const STEPS = 200;
+/** For a date or a time, that is a whole minute. */
+const MS_PER_MINUTE = 60_000;
 
 /** The `field` that shows the setting, and for a number the `slider`. */
 export function controlsOf(input) {
@@ -18,13 +20,17 @@ export function controlsOf(input) {
 
 /** Sets an input near `value`, as a reader who points there means it. */
 export function setNear(input, value) {
-  const { kind, low, high, isWhole } = setup.inputs[input];
-  const minute = 60_000 / MS_PER_UNIT[kind];
-  const step = isWhole || kind === "category" ? 1 : kind === "number" ? 0 : minute;
-  const isAtEnd = Math.min(value - low, high - value) < (high - low) / (4 * STEPS);
-  const near = isAtEnd ? value : step ? step * Math.round(value / step) : rounded(value, (high - low) / STEPS);
-  settings[input] = isAtEnd ? (value - low < high - value ? low : high) : Math.min(Math.max(near, low), high);
+  settings[input] = setup.inputs[input].levels ? value : roundValue(setup.inputs[input], value);
   changed();
+}
+
+function roundValue({ kind, ends: [low, high], isWhole }, value) {
+  const step = (high - low) / STEPS;
+  if (value <= low + step / 4) return low;
+  if (value >= high - step / 4) return high;
+  const unit = isWhole ? 1 : MS_PER_MINUTE / MS_PER_UNIT[kind];
+  const near = isWhole || kind !== "number" ? unit * Math.round(value / unit) : rounded(value, step);
+  return Math.min(Math.max(near, low), high);
 }
 
 function list(input) {
@@ -39,8 +45,14 @@ function list(input) {
 }
 
 function sliderAndBox(input) {
-  const { name, kind, low, high, isWhole } = setup.inputs[input];
-  const slider = html("input", { type: "range", min: low, max: high, step: isWhole ? 1 : "any", "aria-label": name });
+  const { name, kind, ends, isWhole } = setup.inputs[input];
+  const slider = html("input", {
+    type: "range",
+    min: ends[0],
+    max: ends[1],
+    step: isWhole ? 1 : "any",
+    "aria-label": name,
+  });
   slider.addEventListener("input", () => setNear(input, slider.valueAsNumber));
 
   const type = kind !== "date" ? kind : isWhole ? "date" : "datetime-local";

@@ -6,11 +6,10 @@ import { html, shortened, svg, through } from "./dom.js";
 import { estimates, onChange, rowWith, rowsWithin, settings, setup, specs } from "./state.js";
 
 const ALL_TARGETS = d3.range(setup.targets.length);
-const CARD_WIDTH = 210;
-const CURVE_HEIGHT = ALL_TARGETS.length === 1 ? 112 : 70;
+const CURVE_HEIGHT = ALL_TARGETS.length === 1 ? 112 : 78;
 /** Above each plot, which for several targets holds its name. */
 const CURVE_GAP = ALL_TARGETS.length === 1 ? 6 : 18;
-const CURVE_RIGHT = CARD_WIDTH - 8;
+const CURVE_MARGIN = 8;
 /** With more inputs than this, the less important ones are folded away. */
 const OPEN_CARDS = 16;
 /** While a slider moves, the curves have as many points as this many milliseconds allow. Once it rests, the most. */
@@ -21,6 +20,8 @@ const REST_MS = 250;
 const cards = [];
 /** For each target, the values that all its plots span. It only grows, so that the curves move and not their axes. */
 const scales = setup.targets.map(() => ({ low: Infinity, high: -Infinity }));
+/** The plots' width when the page opened. They are scaled from there. */
+let cardWidth;
 let refinement;
 
 export function startProfiler() {
@@ -28,14 +29,9 @@ export function startProfiler() {
   const watcher = new IntersectionObserver(noteVisible, { rootMargin: "100px" });
   for (const input of setup.order) {
     const [{ name }, { field, slider }] = [setup.inputs[input], controlsOf(input)];
-    const height = ALL_TARGETS.length * (CURVE_GAP + CURVE_HEIGHT) + 18;
-    const plot = svg("svg", {
-      viewBox: `0 0 ${CARD_WIDTH} ${height}`,
-      role: "img",
-      "aria-label": `Curves along ${name}`,
-    });
+    const plot = svg("svg", { role: "img", "aria-label": `Curves along ${name}` });
     const label = html("label", { for: field.id, title: name }, name);
-    const element = html("div", { class: "card" }, html("div", { class: "setting" }, label, field), plot, slider ?? "");
+    const element = html("div", { class: "card setting" }, label, plot, slider ?? "", field);
     const isOpen = cards.length < nOpen;
     document.getElementById(isOpen ? "profiler" : "more-profiler").append(element);
     cards.push({ input, element, plot, slider, isOpen, isVisible: false, isFine: false });
@@ -44,6 +40,9 @@ export function startProfiler() {
   const more = document.getElementById("more");
   more.hidden = cards.length <= nOpen;
   more.firstElementChild.textContent = `The other ${cards.length - nOpen} inputs`;
+  cardWidth = Math.max(Math.round(cards[0].plot.getBoundingClientRect().width), 180);
+  const height = ALL_TARGETS.length * (CURVE_GAP + CURVE_HEIGHT) + 18;
+  for (const { plot } of cards) plot.setAttribute("viewBox", `0 0 ${cardWidth} ${height}`);
   redrawCards(cards.filter((card) => card.isOpen));
   onChange(() => {
     for (const card of cards) card.isFine = false;
@@ -120,26 +119,26 @@ function drawCard(card) {
   const heights = scales.map(({ low, high }, target) =>
     linearAxis(low, high, [bottoms[target], bottoms[target] - CURVE_HEIGHT], 3),
   );
-  const left = Math.min(d3.max(heights, labelWidth) + 8, CARD_WIDTH / 2);
-  const x = inputAxis(card.input, [left, CURVE_RIGHT], 3);
+  const left = Math.min(d3.max(heights, labelWidth) + 8, cardWidth / 2);
+  const x = inputAxis(card.input, [left, cardWidth - CURVE_MARGIN], 3);
   const plots = ALL_TARGETS.map((target) => curvePlot(card, target, x, heights[target], [left, bottoms[target]]));
-  card.plot.replaceChildren(...plots, ...labelsBelow(x, bottoms.at(-1) + 14, CARD_WIDTH));
+  card.plot.replaceChildren(...plots, ...labelsBelow(x, bottoms.at(-1) + 14, cardWidth));
   // The slider's knob then lies under its setting.
-  card.slider?.style.setProperty("--left", `${(100 * left) / CARD_WIDTH}%`);
+  card.slider?.style.setProperty("--left", `${(100 * left) / cardWidth}%`);
 }
 
 function curvePlot({ input, curves, now }, target, x, y, [left, bottom]) {
-  const [curve, top] = [curves[target], bottom - CURVE_HEIGHT];
+  const [curve, top, right] = [curves[target], bottom - CURVE_HEIGHT, cardWidth - CURVE_MARGIN];
   const line = (key) => curve.map((point) => [x.place(point.value), y.place(point[key])]);
   const across = (value) =>
     through([
       [left, y.place(value)],
-      [CURVE_RIGHT, y.place(value)],
+      [right, y.place(value)],
     ]);
   const plot = svg(
     "g",
     {},
-    svg("rect", { class: "frame", x: left, y: top, width: CURVE_RIGHT - left, height: CURVE_HEIGHT }),
+    svg("rect", { class: "frame", x: left, y: top, width: right - left, height: CURVE_HEIGHT }),
   );
   plot.append(
     svg("path", { class: "grid", d: y.ticks.map((tick) => across(tick.value)).join("") }),

@@ -36,7 +36,7 @@ export function rowWith(...changes) {
 }
 
 /** Fewer rows say more about the clock than about the model. */
-const ROWS_TO_TIME = 16;
+const ROWS_TO_TIME = 8;
 const msPerRow = setup.targets.map(() => 0.05);
 
 /** One target's `prediction`, `lower` and `upper` for each row. Without intervals, the bounds are the prediction. */

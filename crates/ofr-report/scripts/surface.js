@@ -2,10 +2,12 @@
 
 import { through } from "./dom.js";
 import { estimates, rowWith } from "./state.js";
+import { doubtAbout } from "./support.js";
 
 export class Surface {
   /** With `n` points along each of the two `axes`. A category's axis has a panel for each of its levels instead. */
   constructor(inputs, axes, n) {
+    this.n = n;
     this.rows = [];
     this.panels = [];
     this.found = new Map();
@@ -19,8 +21,24 @@ export class Surface {
 
   /** One target's `prediction`, `lower` and `upper` for each of the rows. */
   estimates(target) {
-    if (!this.found.has(target)) this.found.set(target, estimates(this.rows, target));
+    this.advance(target, this.rows.length);
     return this.found.get(target);
+  }
+
+  /** Predicts up to `nRows` further rows for `target`, and tells whether that was all. */
+  advance(target, nRows) {
+    if (!this.found.has(target)) this.found.set(target, { prediction: [], lower: [], upper: [] });
+    const found = this.found.get(target);
+    const rows = this.rows.slice(found.prediction.length, found.prediction.length + nRows);
+    if (rows.length > 0) {
+      for (const [name, values] of Object.entries(estimates(rows, target))) found[name].push(...values);
+    }
+    return found.prediction.length === this.rows.length;
+  }
+
+  /** For each row, 1 where the model is guessing and else 0. */
+  doubts() {
+    return (this.guessing ??= this.rows.map((row) => (doubtAbout(row) ? 1 : 0)));
   }
 
   /** The closed lines, in pixels, around where `values` reach `threshold`. There is one value for each row. */

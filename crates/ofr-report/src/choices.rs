@@ -13,7 +13,7 @@ use crate::{Axis, Chart, Ink, Mark, Series};
 pub struct Choices {
     /// At least one, the best first. Each is a row for the model.
     pub settings: Vec<Vec<f64>>,
-    /// The lines of the table that describes them: a label, and a cell for each choice.
+    /// The lines of the table that describes them: a label and a cell for each choice, or none for a gap.
     pub lines: Vec<Vec<String>>,
     /// For each of the model's targets, the limits of its spec, which may be infinite.
     pub specs: Vec<(f64, f64)>,
@@ -35,7 +35,8 @@ pub struct Choices {
 pub fn choices_page(model: &Model, choices: &Choices, command: &str) -> String {
     let Choices { settings, target, pair, .. } = choices;
     let (specs, levels) = (choices.specs.clone(), choices.level.as_slice());
-    let opening = Opening { start: &settings[0], choices: settings, specs, target: *target, pair: *pair, levels };
+    let opening =
+        Opening { start: &settings[0], choices: settings, ends: None, specs, target: *target, pair: *pair, levels };
     let cells = |line: &Vec<String>| line.iter().map(|cell| shortened(cell, NAME_WIDTH)).collect();
     let page = Page {
         n_choices: settings.len(),

@@ -2,11 +2,13 @@
 //!
 //! Only the page needs these, so a fit without a report does not pay for them.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, Axis};
 use ofr_core::seed::sample;
-use ofr_data::transform::{known, mean_and_deviation};
+use ofr_data::transform::mean_and_deviation;
 use ofr_data::{ColumnKind, InputColumn};
 use ofr_model::{Learner, Model, Response};
+
+use crate::rows::sorted;
 
 const MAIN_INPUTS: usize = 6;
 const POINTS: usize = 24;
@@ -18,7 +20,7 @@ const MOST_INTERACTIONS: usize = 3;
 const LINES: usize = 3;
 const LINE_POINTS: usize = 12;
 /// An interaction is shown if it reaches these shares of the predictions' deviation and of the model's error.
-const SHARE_OF_DEVIATION: f64 = 0.05;
+const SHARE_OF_DEVIATION: f64 = 0.08;
 const SHARE_OF_ERROR: f64 = 0.2;
 /// The rows that are averaged over: as many as [`WORK`] allows, between these.
 const BACKGROUND_ROWS: (usize, usize) = (8, 48);
@@ -63,7 +65,7 @@ impl Effects {
         let affordable = WORK / (model.responses().len() * PREDICTIONS_PER_ROW * work_per_row(response).max(1));
         let all: Vec<usize> = (0..rows.nrows()).collect();
         let background = rows.select(Axis(0), &sample(&all, affordable.clamp(BACKGROUND_ROWS.0, BACKGROUND_ROWS.1), 0));
-        let survey = Survey { response, inputs: &model.schema().inputs, rows: rows.view(), background };
+        let survey = Survey { response, inputs: &model.schema().inputs, rows, background };
 
         let ranked = response.summary.inputs_by_importance();
         let mut main = Vec::new();
@@ -90,14 +92,16 @@ fn work_per_row(response: &Response) -> usize {
 struct Survey<'a> {
     response: &'a Response,
     inputs: &'a [InputColumn],
-    rows: ArrayView2<'a, f64>,
+    rows: &'a Array2<f64>,
     background: Array2<f64>,
 }
 
 impl Survey<'_> {
     fn interactions(&self, inputs: &[usize]) -> Vec<Interaction> {
         let deviation = mean_and_deviation(&self.response.predict(self.background.view())).1;
-        let error = self.response.summary.held_out.as_ref().map_or(0.0, |score| score.rmse);
+        // A log's error on later rows holds its drift, which says nothing of how well the table shows an interaction.
+        let summary = &self.response.summary;
+        let error = summary.between_rows.as_ref().or(summary.held_out.as_ref()).map_or(0.0, |score| score.rmse);
         let least = f64::max(SHARE_OF_DEVIATION * deviation, SHARE_OF_ERROR * error);
         let mut found = Vec::new();
         // One more than is shown, since the screening is rough.
@@ -180,8 +184,7 @@ impl Survey<'_> {
 
     /// At most `n_points` ascending values that the rows really have.
     fn grid(&self, input: usize, n_points: usize) -> Vec<f64> {
-        let mut values = known(self.rows.column(input));
-        values.sort_unstable_by(f64::total_cmp);
+        let values = sorted(self.rows, input);
         let mut runs: Vec<&[f64]> = values.chunk_by(|a, b| a == b).collect();
         if self.is_category(input) {
             runs.sort_by_key(|run| std::cmp::Reverse(run.len()));

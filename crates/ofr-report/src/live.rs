@@ -41,6 +41,8 @@ pub struct Opening<'a> {
     pub start: &'a [f64],
     /// Further settings, which a button with `data-settings` of 1 or more goes to.
     pub choices: &'a [Vec<f64>],
+    /// For each input, the ends of its slider, if they are not those of the stretches that hold training values.
+    pub ends: Option<Vec<(f64, f64)>>,
     /// For each target, the limits of its spec, which may be infinite.
     pub specs: Vec<(f64, f64)>,
     /// The contour plot's target.
@@ -84,8 +86,11 @@ impl Live {
 fn setup(model: &Model, opening: &Opening) -> Value {
     let (schema, support) = (model.schema(), model.support());
     let mut inputs = Vec::new();
-    for ((column, range), spans) in schema.inputs.iter().zip(&support.ranges).zip(&support.spans) {
-        inputs.push(input(column, range, spans));
+    for (at, column) in schema.inputs.iter().enumerate() {
+        let (range, spans) = (&support.ranges[at], &support.spans[at]);
+        let of_spans =
+            spans.first().zip(spans.last()).map_or((range.low, range.high), |(first, last)| (first.0, last.1));
+        inputs.push(input(column, range, spans, opening.ends.as_ref().map_or(of_spans, |ends| ends[at])));
     }
     let mut targets = Vec::new();
     for (name, response) in schema.targets.iter().zip(model.responses()) {
@@ -107,7 +112,12 @@ fn setup(model: &Model, opening: &Opening) -> Value {
     })
 }
 
-fn input(InputColumn { name, kind }: &InputColumn, range: &ColumnRange, spans: &[(f64, f64)]) -> Value {
+fn input(
+    InputColumn { name, kind }: &InputColumn,
+    range: &ColumnRange,
+    spans: &[(f64, f64)],
+    ends: (f64, f64),
+) -> Value {
     let (word, levels) = match kind {
         ColumnKind::Number => ("number", None),
         ColumnKind::Date => ("date", None),
@@ -123,7 +133,7 @@ fn input(InputColumn { name, kind }: &InputColumn, range: &ColumnRange, spans: &
     let has_levels = levels.is_none() && spans.iter().all(|(low, high)| low == high);
     json!({
         "name": shortened(name, NAME_WIDTH), "kind": word, "levels": levels,
-        "low": range.low, "high": range.high, "hasMissing": range.has_missing,
+        "low": range.low, "high": range.high, "hasMissing": range.has_missing, "ends": ends,
         "isWhole": range.whole && (is_count || *kind == ColumnKind::Date),
         "spans": if has_levels { &[] } else { spans },
     })

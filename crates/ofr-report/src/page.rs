@@ -28,6 +28,7 @@ pub fn page(fit: &Fit, table: &Dataset, command: &str) -> String {
     let opening = Opening {
         start: &typical::settings(model, &rows),
         choices: &[],
+        ends: Some(typical::ends(model, &rows)),
         specs: vec![(f64::NEG_INFINITY, f64::INFINITY); schema.targets.len()],
         target: 0,
         pair: targets[0].pair,

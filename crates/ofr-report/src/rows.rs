@@ -2,6 +2,7 @@
 
 use ndarray::Array2;
 use ofr_core::seed::sample;
+use ofr_data::transform::known;
 use ofr_data::{Dataset, Schema};
 
 /// Enough for the quantiles of a plot, however large the table.
@@ -15,4 +16,11 @@ pub fn sampled(table: &Dataset, schema: &Schema) -> Array2<f64> {
         columns.extend(wanted.next_if(|wanted| wanted.name == input.name).map(|_| column));
     }
     Array2::from_shape_fn((rows.len(), columns.len()), |(row, column)| table.inputs[[rows[row], columns[column]]])
+}
+
+/// The values of one input that are not missing, ascending.
+pub fn sorted(rows: &Array2<f64>, input: usize) -> Vec<f64> {
+    let mut values = known(rows.column(input));
+    values.sort_unstable_by(f64::total_cmp);
+    values
 }

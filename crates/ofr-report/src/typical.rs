@@ -1,12 +1,32 @@
-//! The settings at which a fit's report opens, which are typical of the table.
+//! The settings at which a fit's report opens, and the ends of its sliders: what is typical of the table.
 
 use ndarray::Array2;
 use ofr_data::ColumnKind;
-use ofr_data::transform::known;
 use ofr_model::Model;
+
+use crate::rows::sorted;
 
 /// The values of a number that are tried, besides its median.
 const QUANTILES: usize = 16;
+/// A slider leaves out one row in so many at an end, if they stretch its range by more than this share.
+const ROWS_PER_OUTLIER: usize = 100;
+const LONG_TAIL: f64 = 0.5;
+
+/// Each input's training range, less a long thin tail, which would squeeze all other rows into a corner of its plots.
+pub fn ends(model: &Model, rows: &Array2<f64>) -> Vec<(f64, f64)> {
+    let mut ends = Vec::new();
+    for (input, range) in model.ranges().iter().enumerate() {
+        let (values, mut own) = (sorted(rows, input), (range.low, range.high));
+        let n_outliers = values.len() / ROWS_PER_OUTLIER;
+        if n_outliers > 0 && values[n_outliers] < values[values.len() - 1 - n_outliers] {
+            let (low, high) = (values[n_outliers], values[values.len() - 1 - n_outliers]);
+            let longest = LONG_TAIL * (high - low);
+            own = (if low - own.0 > longest { low } else { own.0 }, if own.1 - high > longest { high } else { own.1 });
+        }
+        ends.push(own);
+    }
+    ends
+}
 
 /// Each input's median or most frequent category, or the nearest value that the table combines with the inputs before it.
 pub fn settings(model: &Model, rows: &Array2<f64>) -> Vec<f64> {
@@ -15,8 +35,7 @@ pub fn settings(model: &Model, rows: &Array2<f64>) -> Vec<f64> {
     let chain = support.factors.chain(ranked.iter().copied());
     let mut walk = chain.walk();
     for input in ranked {
-        let mut values = known(rows.column(input));
-        values.sort_unstable_by(f64::total_cmp);
+        let values = sorted(rows, input);
         let mut candidates = match model.schema().inputs[input].kind {
             ColumnKind::Category { .. } => most_frequent_first(&values),
             _ => middle_first(&values, support.ranges[input].whole),
