@@ -109,18 +109,16 @@ onPage("a curve has the model's slope, and passes through the prediction", async
   for (const speed of ["0.8", "0.2", "0.8"]) {
     await field(page, 1).fill(speed);
     await settled(page);
-    const [climb, isOnCurve] = await page
-      .locator(".card:has(#input-0) g:has(.curve)")
-      .last()
-      .evaluate((plot) => {
-        const [curve, dot] = [plot.querySelector(".curve"), plot.querySelector(".now")];
-        const [from, to] = [0.4, 0.6].map((share) => curve.getPointAtLength(share * curve.getTotalLength()));
-        return [
-          (from.y - to.y) / (to.x - from.x),
-          curve.isPointInStroke(new DOMPoint(dot.cx.baseVal.value, dot.cy.baseVal.value)),
-        ];
-      });
-    assert.ok(isOnCurve);
+    const [climb, isOnCurve] = await page.locator(".card:has(#input-0)").evaluate((card) => {
+      const plot = card.querySelector("g:last-of-type");
+      const [curve, dot] = [plot.querySelector(".curve"), plot.querySelector(".now")];
+      const [from, to] = [0.4, 0.6].map((share) => curve.getPointAtLength(share * curve.getTotalLength()));
+      return [
+        (from.y - to.y) / (to.x - from.x),
+        curve.isPointInStroke(new DOMPoint(dot.cx.baseVal.value, dot.cy.baseVal.value)),
+      ];
+    });
+    assert.ok(isOnCurve, `at speed ${speed}, with a climb of ${climb}`);
     climbs.push(climb);
   }
   assert.ok(climbs[1] > 0 && climbs[2] > 2 * climbs[1], `${climbs}`);

@@ -1,24 +1,37 @@
 // Times a report's redrawing: `node speed.js report.html`. Each time runs from the event until the plot is laid out.
+// On a busy machine, go by the page's CPU time, which also holds the test's own work.
 
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 
 import { finish, open, settled } from "./harness.js";
 
-const REPEATS = 15;
+const REPEATS = 9;
 const path = resolve(process.argv[2]);
 const { page } = await open(path);
+const tools = await page.context().newCDPSession(page);
+await tools.send("Performance.enable");
+
+async function cpuMs() {
+  const { metrics } = await tools.send("Performance.getMetrics");
+  return 1000 * metrics.find((metric) => metric.name === "ThreadTime").value;
+}
+
+function summed(times) {
+  const sorted = times.map(Math.round).sort((a, b) => a - b);
+  return `${sorted[REPEATS >> 1]} ms (${sorted[0]} to ${sorted.at(-1)})`;
+}
 
 async function report(name, selector, change) {
-  const times = [];
-  await page.locator(selector).first().scrollIntoViewIfNeeded();
+  const [times, cpuTimes, control] = [[], [], await page.locator(selector).first().elementHandle()];
+  await control.scrollIntoViewIfNeeded();
   for (let repeat = 0; repeat < REPEATS; repeat++) {
     await settled(page);
-    times.push(await page.locator(selector).first().evaluate(change, repeat));
+    const before = await cpuMs();
+    times.push(await control.evaluate(change, repeat));
+    cpuTimes.push((await cpuMs()) - before);
   }
-  times.sort((a, b) => a - b);
-  const [least, median, most] = [0, REPEATS >> 1, REPEATS - 1].map((at) => times[at].toFixed(0));
-  console.log(`${name}: ${median} ms, from ${least} to ${most}`);
+  console.log(`${name}: ${summed(times)}, and ${summed(cpuTimes)} of CPU`);
 }
 
 await report("slider", "#profiler [type=range]", async (slider, repeat) => {

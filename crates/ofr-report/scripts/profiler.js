@@ -59,6 +59,7 @@ function noteVisible(entries) {
 function redrawCards(shown) {
   const affordable = Math.floor(rowsWithin(MOVING_MS, ALL_TARGETS) / shown.length);
   computeCurves(shown, Math.min(Math.max(affordable, CURVE_POINTS.fewest), CURVE_POINTS.most));
+  document.getElementById("profiler").setAttribute("aria-busy", true);
   clearTimeout(refinement);
   refinement = setTimeout(refineNext, REST_MS);
 }
