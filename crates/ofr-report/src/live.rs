@@ -47,7 +47,7 @@ pub struct Opening<'a> {
     pub specs: Vec<(f64, f64)>,
     /// The contour plot's target.
     pub target: usize,
-    /// Its inputs, if not the two that matter most to that target.
+    /// Its inputs, if not the two numbers that matter most to that target.
     pub pair: Option<[usize; 2]>,
     /// The levels of interval to show. The first that every target has is taken.
     pub levels: &'a [f64],
@@ -97,6 +97,8 @@ fn setup(model: &Model, opening: &Opening) -> Value {
         targets.push(json!({ "name": shortened(name, NAME_WIDTH), "resolution": resolution(response) }));
     }
     let mut main = model.responses()[opening.target].summary.inputs_by_importance();
+    // Contours read best over numbers.
+    main.sort_by_key(|&input| matches!(schema.inputs[input].kind, ColumnKind::Category { .. }));
     main.truncate(2);
     json!({
         "inputs": inputs,
