@@ -74,15 +74,17 @@ impl Details {
         let (model, diagnostics) = (&fit.model, &fit.diagnostics[target]);
         let (columns, response) = (&model.schema().inputs, &model.responses()[target]);
         let (summary, mut effects) = (&response.summary, Effects::of(model, target, rows));
-        let has_learnt = !matches!(summary.verdict, Verdict::NoSkill | Verdict::ConstantTarget);
-        effects.interactions.retain(|_| has_learnt);
+        if summary.verdict == Verdict::NoSkill {
+            effects.interactions.clear();
+        }
         let error = summary.held_out.as_ref().map_or(summary.validation_rmse, |score| score.rmse);
         let terms = diagnostics.equation.as_deref().unwrap_or_default();
         Self {
             name: shortened(&model.schema().targets[target], NAME_WIDTH),
-            finding: match has_learnt {
-                true => inputs::finding(columns, summary, &effects.interactions),
-                false => "The model does not clearly beat the mean, so what it shows here may be chance.".to_owned(),
+            finding: match summary.verdict {
+                Verdict::ConstantTarget => "No input matters to what never varies.".to_owned(),
+                Verdict::NoSkill => "The model does not clearly beat the mean, so this may be chance.".to_owned(),
+                _ => inputs::finding(columns, summary, &effects.interactions),
             },
             importance: inputs::importance(columns, summary, &diagnostics.importance_ranges),
             interactions: effects.interactions.iter().map(|own| inputs::interaction(columns, own)).collect(),
