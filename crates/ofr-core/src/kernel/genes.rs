@@ -1,7 +1,7 @@
 //! The prior: how standard normal genes become the traits of one process.
 //!
-//! Variances are in units of the warped target's. The figures were set by cross-validation on small experiments, where
-//! moving any one of them by its own deviation changed the error by about 1%.
+//! Variances are in units of the warped target's. The figures were set by cross-validation on small experiments, whose
+//! error hardly depends on any one of them.
 
 use ofr_kernel::Profile;
 use serde::{Deserialize, Serialize};
@@ -31,7 +31,7 @@ pub const LOG_NOISE: usize = 4;
 pub const TARGET_BEND: usize = 5;
 const PER_PROCESS: usize = 6;
 /// The genes that belong to no column.
-const N_SHARED: usize = 13;
+const N_SHARED: usize = 14;
 
 /// The mean and the deviation of a logarithm.
 type LogNormal = (f64, f64);
@@ -43,7 +43,7 @@ const INEQUALITY: LogNormal = (-0.35, 0.4);
 /// For each term beside the distance: its trait, the length of the vector of those, and the deviation of a trait's
 /// logarithm around the multiplier's. A column that matters in one term thus tends to matter in all.
 const TERMS: [(usize, LogNormal, f64); 3] =
-    [(LINEAR, (-0.5, 1.0), 0.6), (QUADRATIC, (-1.0, 0.625), 0.4), (CURVE, (-1.65, 1.0), 0.6)];
+    [(LINEAR, (-0.5, 1.0), 0.6), (QUADRATIC, (-0.8, 0.5), 0.4), (CURVE, (-1.65, 1.0), 0.6)];
 /// The variances of the radial terms. Most responses are smooth.
 const PROFILES: [(Profile, LogNormal); 4] = [
     (Profile::MATERN_1_2, (-3.3, 2.0)),
@@ -51,6 +51,12 @@ const PROFILES: [(Profile, LogNormal); 4] = [
     (Profile::MATERN_5_2, (-1.6, 2.0)),
     (Profile::MATERN_7_2, (-2.5, 2.0)),
 ];
+/// Many designed responses are a quadratic and nothing else. One gene stands for that, so that the evidence need not pay
+/// for each other term's being small: its exponential, times this, lowers the logarithms of their variances.
+const SIMPLICITY: f64 = 1.2;
+const SIMPLICITY_DEVIATION: f64 = 1.7;
+/// What one unit of that gene adds to the logarithm of the quadratic term's length.
+const QUADRATIC_BY_SIMPLICITY: f64 = 0.7;
 /// The variance of the noise.
 const NOISE: LogNormal = (-3.5, 2.5);
 /// The length of the vector of the noise's slopes.
@@ -125,7 +131,7 @@ impl Genome {
 
     pub fn express(&self, genes: &[f64]) -> Expression {
         let mut tape = Tape::new(genes);
-        let [reach, inequality, noise_slopes, blend, noise, target_bend, shared @ ..] =
+        let [reach, inequality, noise_slopes, blend, noise, target_bend, simplicity, shared @ ..] =
             std::array::from_fn::<_, N_SHARED, _>(|gene| tape.input(gene));
         let (of_terms, of_profiles) = shared.split_at(TERMS.len());
         let freedom = f64::from(self.rescales);
@@ -145,8 +151,15 @@ impl Genome {
             own[NOISE_SLOPE] = tape.multiply(noise_slopes, own[NOISE_SLOPE]);
             columns.push(own);
         }
+        let fading = log_normal(&mut tape, (libm::log(SIMPLICITY), SIMPLICITY_DEVIATION), simplicity);
         for ((term, length, scatter), &gene) in TERMS.into_iter().zip(of_terms) {
-            let length = log_normal(&mut tape, length, gene);
+            let log_length = tape.affine(length.0, length.1, gene);
+            let log_length = match term {
+                QUADRATIC => tape.add(log_length, QUADRATIC_BY_SIMPLICITY, simplicity),
+                CURVE => tape.add(log_length, -0.5, fading),
+                _ => log_length,
+            };
+            let length = tape.exp(log_length);
             let scattered: Vec<Node> =
                 logs.iter().zip(&columns).map(|(&log, own)| tape.add(log, freedom * scatter, own[term])).collect();
             for (own, share) in columns.iter_mut().zip(tape.shares(&scattered, length)) {
@@ -156,7 +169,9 @@ impl Genome {
 
         let mut process = [tape.affine(0.0, 0.0, reach); PER_PROCESS];
         for ((profile, variance), &gene) in PROFILES.into_iter().zip(of_profiles) {
-            let variance = log_normal(&mut tape, variance, gene);
+            let log_variance = tape.affine(variance.0, variance.1, gene);
+            let log_variance = tape.add(log_variance, -1.0, fading);
+            let variance = tape.exp(log_variance);
             for (sum, coefficient) in process.iter_mut().zip(profile.0) {
                 *sum = tape.add(*sum, coefficient, variance);
             }
