@@ -92,6 +92,20 @@ fn the_shares_of_a_mixture_add_up() {
 }
 
 #[test]
+fn a_small_mixture_design_is_left_between_its_levels_and_still_adds_up() {
+    let (folder, third) = (Folder::new(), 0.333);
+    let blends = [[1., 0., 0.], [0., 1., 0.], [0., 0., 1.], [0.5, 0.5, 0.], [0.5, 0., 0.5], [0., 0.5, 0.5], [third; 3]];
+    folder.write("t.csv", csv("p,q,r,y", blends.map(|[p, q, r]| [p, q, r, p + 2.0 * q + 5.0 * r])));
+    folder.ofr(FIT);
+    for goal in ["--maximize", "--reach 2.9"] {
+        let answer = folder.json(&format!("suggest m.ofr {goal}"));
+        let found = settings(&answer, ["p", "q", "r"]);
+        assert!(found.iter().all(|row| (row.iter().sum::<f64>() - 1.0).abs() < 0.003), "{answer}");
+        assert!(answer["reached"] != false, "{answer}");
+    }
+}
+
+#[test]
 fn categories_levels_and_whole_numbers_are_respected() {
     let folder = fitted("tool,speed,passes,angle=deg,y", |[tool, speed, passes, angle]| {
         let (is_steel, passes, angle) = (tool < 0.5, (40.0 * passes).ceil(), [0.5, 1.5, 4.0][(3.0 * angle) as usize]);

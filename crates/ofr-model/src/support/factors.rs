@@ -67,11 +67,24 @@ impl Factors {
 
     /// From the values of each numeric column. Where there are many, the `weights` say whose relations matter most.
     pub(crate) fn of(sample: &[Option<&[f64]>], weights: &[f64]) -> Self {
+        let n_rows = sample.iter().flatten().next().map_or(0, |values| values.len());
+        let (n_numbers, affordable) = (sample.iter().flatten().count(), MAX_FACTORS.min(n_rows / ROWS_PER_FACTOR));
+        // Few rows show few correlations, but an exact relation, such as a mixture's, is no chance.
+        if affordable < n_numbers && n_numbers <= MAX_FACTORS && n_numbers + 2 <= n_rows {
+            let exact = Self::with_factors(sample, weights, n_numbers);
+            if exact.chain(0..sample.len()).links.iter().flatten().any(|link| link.spread < DETERMINED) {
+                return exact;
+            }
+        }
+        Self::with_factors(sample, weights, affordable)
+    }
+
+    fn with_factors(sample: &[Option<&[f64]>], weights: &[f64], n_factors: usize) -> Self {
         let (mut columns, mut rests): (Vec<_>, Vec<_>) =
             sample.iter().map(|values| values.and_then(standardized).unzip()).unzip();
         let n_rows = sample.iter().flatten().next().map_or(0, |values| values.len());
         let mean_product = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>() / n_rows as f64;
-        for _ in 0..MAX_FACTORS.min(n_rows / ROWS_PER_FACTOR) {
+        for _ in 0..n_factors {
             let left = columns.iter().zip(&rests).zip(weights).filter_map(|((column, rest), weight)| {
                 let residual = f64::from(column.as_ref()?.residual);
                 (residual > NOISE).then_some((weight * residual * residual, residual, rest.as_ref()?))
