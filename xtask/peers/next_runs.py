@@ -96,7 +96,7 @@ def table_from(command: list[str], table: pd.DataFrame) -> pd.DataFrame:
 def by_ofr(problem: Problem, runs: pd.DataFrame, ofr: str) -> pd.DataFrame:
     command = [ofr, "next", "-", "--minimize", "y", "--count", str(BATCH), "--threads", "1"]
     command += [f"--range={name}={low}..{high}" for name, (low, high) in problem.ranges.items()]
-    return table_from(command + ["--spec=spec=..0"] * ("spec" in runs), runs).astype(float)
+    return table_from(command + ["--spec=spec=..0"] * ("spec" in runs), runs)[list(problem.ranges)].astype(float)
 
 
 def by_botorch(problem: Problem, runs: pd.DataFrame, ofr: str) -> pd.DataFrame:

@@ -11,9 +11,6 @@ use ofr_ga::standard_normal;
 
 use crate::domain::distinct;
 
-/// The most multiply-adds of breeding, which take about a second.
-const MOST_WORK: f64 = 3e10;
-
 pub struct Belief {
     posterior: Posterior,
     /// The deviation of the measured values, or 1 if they are all the same.
@@ -39,7 +36,15 @@ enum Shape {
 
 impl Belief {
     /// From the `rows` at which `values` were measured. `widths` say how far each input can move in the next runs.
-    pub fn new(inputs: &[InputColumn], widths: &[f64], rows: &[&Vec<f64>], values: &[f64], seed: u64) -> Self {
+    /// Breeding takes at most `work` multiply-adds.
+    pub fn new(
+        inputs: &[InputColumn],
+        widths: &[f64],
+        rows: &[&Vec<f64>],
+        values: &[f64],
+        work: f64,
+        seed: u64,
+    ) -> Self {
         let matrix = Array2::from_shape_fn((rows.len(), inputs.len()), |(row, input)| rows[row][input]);
         let (mut n_levels, mut unknowns) = (Vec::new(), Vec::new());
         for (input, column) in inputs.iter().enumerate() {
@@ -57,7 +62,7 @@ impl Belief {
             }
         }
         let usual = Breeding { seed, ..Breeding::default() };
-        let breeding = Breeding { effort: (MOST_WORK / usual.work(rows.len(), &n_levels)).min(1.0), ..usual };
+        let breeding = Breeding { effort: (work / usual.work(rows.len(), &n_levels)).min(1.0), ..usual };
         let population = Population::breed(matrix.view(), &n_levels, values, &breeding, &|| false);
         let (low, high) = extremes(values.iter().copied());
         let deviation = if low < high { mean_and_deviation(values).1 } else { 1.0 };

@@ -60,22 +60,42 @@ impl<'a> Explorer<'a> {
         let starts = outlook.judge(self.usable(starts));
         let best: Vec<&Judged> = favourites(&starts, count).into_iter().map(|at| &starts[at]).collect();
         let mut climbers: Vec<Judged> = best.iter().take(outlook.attitudes.len()).map(|&own| own.clone()).collect();
-        let mut rows = Vec::new();
         for _ in 0..N_ROUNDS {
-            let (mut steps, mut owners) = (Vec::new(), Vec::new());
-            for (attitude, climber) in climbers.iter().enumerate() {
-                steps.extend(self.neighbours(std::slice::from_ref(&climber.row), N_STEPS));
-                owners.resize(steps.len(), attitude);
-            }
-            for (step, attitude) in outlook.judge(steps).into_iter().zip(owners) {
-                if step.merits[attitude] > climbers[attitude].merits[attitude] {
-                    climbers[attitude] = step;
-                }
+            self.climb(outlook, &mut climbers);
+        }
+        self.usable(climbers.iter().chain(best).map(|own| own.row.clone()).collect())
+    }
+
+    /// Each climber, whose attitude is its position, takes the best of some random steps. Where several went up, it also
+    /// tries them all at once, which gains most among many inputs.
+    fn climb(&mut self, outlook: &Outlook, climbers: &mut [Judged]) {
+        let steps: Vec<_> =
+            climbers.iter().map(|own| self.neighbours(std::slice::from_ref(&own.row), N_STEPS)).collect();
+        let (mut judged, mut joint_steps) = (outlook.judge(steps.concat()).into_iter(), Vec::new());
+        for (attitude, (climber, steps)) in climbers.iter_mut().zip(&steps).enumerate() {
+            let mut upward: Vec<Judged> = judged.by_ref().take(steps.len()).collect();
+            upward.retain(|step| step.merits[attitude] > climber.merits[attitude]);
+            upward.sort_by(|a, b| b.merits[attitude].total_cmp(&a.merits[attitude]));
+            joint_steps.push(self.joint_step(&climber.row, &upward));
+            if let Some(best) = upward.into_iter().next() {
+                *climber = best;
             }
         }
-        rows.extend(climbers.into_iter().map(|climber| climber.row));
-        rows.extend(best.into_iter().map(|own| own.row.clone()));
-        self.usable(rows)
+        for (attitude, (climber, step)) in climbers.iter_mut().zip(outlook.judge(joint_steps)).enumerate() {
+            if step.merits[attitude] > climber.merits[attitude] && self.is_usable(&step.row) {
+                *climber = step;
+            }
+        }
+    }
+
+    /// Each input as in the first of `steps` that moved it away from `from`.
+    fn joint_step(&self, from: &[f64], steps: &[Judged]) -> Vec<f64> {
+        let mut row = self.region.fixed_row();
+        for &input in self.region.free() {
+            let value = steps.iter().map(|step| step.row[input]).find(|&own| own != from[input]).unwrap_or(from[input]);
+            row[input] = self.region.domains[input].nearest(value, self.region.window(input, &row));
+        }
+        row
     }
 
     /// At most `count` new settings, each a random step away from one of `rows`.
@@ -87,10 +107,12 @@ impl<'a> Explorer<'a> {
     /// Those of `rows` that keep the limits, and repeat neither a run nor each other.
     pub fn usable(&self, mut rows: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
         let mut seen = BTreeSet::new();
-        rows.retain(|row| {
-            self.region.excess(row) == 0.0 && !self.known.contains(&identity(row)) && seen.insert(identity(row))
-        });
+        rows.retain(|row| self.is_usable(row) && seen.insert(identity(row)));
         rows
+    }
+
+    fn is_usable(&self, row: &[f64]) -> bool {
+        self.region.excess(row) == 0.0 && !self.known.contains(&identity(row))
     }
 
     pub fn are_alike(&self, a: &[f64], b: &[f64]) -> bool {

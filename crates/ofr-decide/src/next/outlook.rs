@@ -12,6 +12,8 @@ use super::runs::Runs;
 const MOST_RUNS: usize = 2000;
 /// How many of those are the best.
 const BEST_RUNS: usize = 600;
+/// The most multiply-adds of breeding for all responses together, which take a second or so.
+const BREEDING_WORK: f64 = 5e10;
 /// So many attitudes look for promising settings.
 const N_ATTITUDES: usize = 16;
 /// The boldest hopes for a response that is so many deviations better than its mean. The greatest expected improvement
@@ -42,6 +44,9 @@ pub struct Judged {
 impl<'a> Outlook<'a> {
     /// `widths` say how far each input can move in the next runs.
     pub fn new(runs: &'a Runs, merit: &'a Merit, widths: &[f64], seed: u64) -> Self {
+        let is_believed = |response: usize| merit.is_empty() || merit.needs(response);
+        let n_believed = (0..runs.responses.len()).filter(|&response| is_believed(response)).count();
+        let work = BREEDING_WORK / n_believed.max(1) as f64;
         let believe = |(response, values): (usize, &Vec<f64>)| {
             let mut taught: Vec<usize> = (0..values.len()).filter(|&run| !values[run].is_nan()).collect();
             if taught.len() > MOST_RUNS {
@@ -49,8 +54,7 @@ impl<'a> Outlook<'a> {
             }
             let (rows, values): (Vec<_>, Vec<_>) = taught.iter().map(|&run| (&runs.measured[run], values[run])).unzip();
             let seed = seed::derive(seed, "belief", response);
-            (merit.is_empty() || merit.needs(response))
-                .then(|| Belief::new(&runs.schema.inputs, widths, &rows, &values, seed))
+            is_believed(response).then(|| Belief::new(&runs.schema.inputs, widths, &rows, &values, work, seed))
         };
         let beliefs = runs.responses.par_iter().enumerate().map(believe).collect();
 

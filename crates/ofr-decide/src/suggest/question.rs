@@ -7,9 +7,9 @@ use super::support::{Importance, Point};
 use crate::column::Column;
 use crate::goals::{Goal, Spec, concerns};
 
-/// Of many settings, the search picks those where the model errs in its favour. On made-up processes, errors at the
-/// chosen settings were about this much larger than on held-out rows.
-const SELECTION_WIDENING: f64 = 1.25;
+/// Of many settings, the search picks those where the model errs in its favour. With spreads this much wider, the
+/// stated chances hold with a little to spare on made-up processes, as docs/suggest.md shows.
+const SELECTION_WIDENING: f64 = 1.15;
 /// Preparing one input for a prediction takes about as long as so many multiply-adds.
 const WORK_PER_INPUT: usize = 3000;
 
