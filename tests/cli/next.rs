@@ -125,3 +125,12 @@ fn three_equal_results_are_enough_and_bad_questions_are_refused() {
     }
     folder.exits(2, "next runs.csv");
 }
+
+#[test]
+fn chemical_names_that_start_with_a_number_are_categories() {
+    let (folder, halides) = (Folder::new(), ["2-bromopyridine", "3-iodopyridine", "3-chloropyridine"]);
+    let rows = (0..9_u8).map(|run| [halides[usize::from(run % 3)].to_owned(), (run * run % 7).to_string()]);
+    folder.write("runs.csv", csv("halide,yield", rows));
+    let sheet = folder.ofr("next runs.csv --maximize yield --levels halide=3-iodopyridine,4-iodopyridine --count 1");
+    assert_eq!(sheet, "halide,yield\n4-iodopyridine,\n");
+}

@@ -194,7 +194,8 @@ pub(crate) fn parse_quantity(text: &str) -> Option<(Number, &str)> {
     };
     let (digits, unit) = text.split_at(text.char_indices().find(starts_unit)?.0);
     let is_code = unit.contains(|c: char| c.is_ascii_digit()) && !digits.ends_with(char::is_whitespace);
-    if is_code || unit.contains([' ', ',', ';', '\t', '|']) {
+    // The hyphen of a name such as 3-bromopyridine is no trailing minus.
+    if is_code || digits.ends_with('-') || unit.contains([' ', ',', ';', '\t', '|']) {
         return None;
     }
     Some((parse(digits.trim_end())?, unit))
