@@ -158,6 +158,15 @@ impl Settings {
         self
     }
 
+    /// Kernels scale their inputs themselves, so raw ones go to networks alone.
+    pub(crate) fn has_kernel(&self) -> bool {
+        self.search == Search::Ensemble && self.scaling != Scaling::Raw && self.kernel > 0.0
+    }
+
+    pub(crate) fn has_trees(&self) -> bool {
+        self.scaling != Scaling::Raw && self.trees > 0.0
+    }
+
     /// Checks every field that does not depend on the table.
     pub fn validate(&self) -> Result<(), Error> {
         // The ensemble search keeps every candidate's networks, and compares each new child with all of them.

@@ -8,6 +8,8 @@ use crate::summary::{Lines, Score, Summary, Test, Verdict};
 
 /// Errors that differ by less than this share are called about the same.
 const SAME_WITHIN: f64 = 0.03;
+/// A simple fit is called better below this share of the error, since less is often chance.
+const BETTER_BELOW: f64 = 0.85;
 
 impl Score {
     /// [`Self::r2`] or an end of its range, with the digits that tell them apart.
@@ -105,8 +107,10 @@ impl Summary {
         for (at, (name, rmse)) in fits.iter().enumerate() {
             text += &format!("{} {name} by {}", if at + 1 == fits.len() { " and" } else { "," }, significant(*rmse, 3));
         }
-        let as_good = fits.iter().find(|(_, rmse)| *rmse <= (1.0 + SAME_WITHIN) * own.rmse);
+        let better = fits.iter().find(|(_, rmse)| *rmse < BETTER_BELOW * own.rmse);
+        let as_good = better.or(fits.iter().find(|(_, rmse)| *rmse <= (1.0 + SAME_WITHIN) * own.rmse));
         Some(match as_good.filter(|_| self.verdict != Verdict::NoSkill) {
+            Some((name, _)) if better.is_some() => format!("{text}, so {name} does better."),
             Some((name, _)) => format!("{text}, so {name} does as well."),
             None => text + ".",
         })

@@ -1,6 +1,6 @@
 //! The ensemble search: each round scores every kind of member and blends them; then that blend learns from all rows.
 
-use ofr_data::transform::{Scaling, mean_and_deviation};
+use ofr_data::transform::mean_and_deviation;
 
 use ofr_model::Ensemble;
 
@@ -17,8 +17,6 @@ use crate::run::{Runner, Span};
 use crate::seed::derive;
 use crate::settings::Settings;
 
-/// A table has few rows if its settings are few, and are run at most this often on average.
-const FEW_REPEATS: usize = 4;
 /// The share of the work that the rounds take. The rest trains on all rows.
 const ROUNDS_SHARE: f64 = 0.75;
 /// The members of one response. With its other parts, it then stays under 5 MB.
@@ -64,7 +62,7 @@ pub fn search(runner: &mut Runner, plan: &Plan, settings: &Settings, span: Span)
     }
     Ok(Found {
         saved,
-        is_kernel_alone: !families.trees && !families.networks,
+        is_kernel_alone: plan.is_kernel_alone,
         multipliers,
         leader: rounds[0].leader.clone(),
         evaluations: n_bred + rounds.iter().filter_map(|round| Some(round.history.last()?.evaluations)).sum::<usize>(),
@@ -75,17 +73,11 @@ pub fn search(runner: &mut Runner, plan: &Plan, settings: &Settings, span: Span)
 
 impl Families {
     fn of(runner: &mut Runner, plan: &Plan, settings: &Settings) -> Result<Self, Error> {
-        let rows = &runner.problem.splits[plan.last].train;
-        // Kernels and trees scale their inputs themselves.
-        let is_scaled = settings.scaling != Scaling::Raw;
-        let kernel = is_scaled && settings.kernel > 0.0;
-        let is_few = rows.len() <= FEW_REPEATS * settings.few_rows && plan.n_units(rows) <= settings.few_rows;
-        if kernel && is_few {
-            return Ok(Self { kernel, trees: false, networks: false });
+        if plan.is_kernel_alone {
+            return Ok(Self { kernel: true, trees: false, networks: false });
         }
-        let trees = is_scaled
-            && settings.trees > 0.0
-            && family::trees::n_features(runner.problem) <= family::trees::MAX_FEATURES;
+        let kernel = settings.has_kernel();
+        let trees = settings.has_trees() && family::trees::n_features(runner.problem) <= family::trees::MAX_FEATURES;
         match networks::check_time(runner, settings) {
             Err(error) if !(kernel || trees) => Err(error),
             timely => {

@@ -13,7 +13,13 @@ use crate::screen::{Log, Screening};
 use crate::seed::{derive, sample};
 use crate::settings::Settings;
 
+/// One for each of the usual folds.
 const MIN_UNITS: usize = 5;
+const MAX_ROUNDS: usize = 5;
+/// Up to this many units, kernels are so quick that the rounds can be twice as many.
+const TIGHT_UNITS: f64 = 25.0;
+/// A table has few rows if its settings are few, and are run at most this often on average.
+const FEW_REPEATS: usize = 4;
 /// An error from fewer rows or units than these is too uncertain, so the search is repeated with others held out.
 const ENOUGH_HELD_OUT: (f64, f64) = (100.0, 30.0);
 /// Past this many held-out units, a large table keeps more for the search.
@@ -32,6 +38,8 @@ pub struct Plan {
     pub last: usize,
     /// Whether `last` leaves the held-out rows out, so that the saved networks themselves can be judged.
     pub judges_saved: bool,
+    /// Whether the table is so small that kernels are its only members.
+    pub is_kernel_alone: bool,
     /// The rows that give the headline.
     pub test: Test,
     splitter: Splitter,
@@ -84,11 +92,13 @@ impl Plan {
         let splitter = if is_plain_log { Splitter::ungrouped(n_table_rows) } else { Splitter::new(data.table) };
         splitter.require(if data.validation.is_some() { 2 } else { MIN_UNITS }, &rows)?;
 
+        let is_few = rows.len() <= FEW_REPEATS * settings.few_rows && splitter.n_units(&rows) <= settings.few_rows;
+        let is_kernel_alone = is_few && settings.has_kernel();
         let is_given = data.validation.is_some() || data.test.is_some();
         let outer = if is_given {
             vec![Split { train: rows.clone(), test: given_test.collect() }]
         } else {
-            outer_splits(&splitter, &rows, settings)?
+            outer_splits(&splitter, &rows, is_kernel_alone, settings)?
         };
         let mut rounds = Vec::new();
         for (round, Split { train: seen, test: held_out }) in outer.into_iter().enumerate() {
@@ -116,7 +126,7 @@ impl Plan {
             None if data.table.groups.is_some() => Test::NewGroups,
             None => Test::RandomRows,
         };
-        Ok(Self { rounds, last, judges_saved, test, splitter, times, n_table_rows })
+        Ok(Self { rounds, last, judges_saved, is_kernel_alone, test, splitter, times, n_table_rows })
     }
 
     /// Whether the headline comes from the rounds' periods, and not from all their held-out rows.
@@ -126,10 +136,6 @@ impl Plan {
 
     pub fn time(&self, row: usize) -> Option<f64> {
         self.times.as_ref().map(|times| times[row])
-    }
-
-    pub fn n_units(&self, rows: &[usize]) -> usize {
-        self.splitter.n_units(rows)
     }
 
     /// The unit of each of `rows`. Rows of one unit are no independent evidence.
@@ -155,19 +161,27 @@ fn periods(problem: &mut Problem, log: &Log, seen: &[usize], held_out: &[usize])
     periods
 }
 
-fn outer_splits(splitter: &Splitter, rows: &[usize], settings: &Settings) -> Result<Vec<Split>, Error> {
+fn outer_splits(
+    splitter: &Splitter,
+    rows: &[usize],
+    is_kernel_alone: bool,
+    settings: &Settings,
+) -> Result<Vec<Split>, Error> {
     let seed = derive(settings.seed, "held out", 0);
     if settings.search == Search::Thesis {
         return Ok(vec![splitter.hold_out(rows, settings.held_out, seed)?]);
     }
     let (n_rows, n_units) = (rows.len() as f64, splitter.n_units(rows) as f64);
     let share = settings.held_out.min((AMPLE_HELD_OUT / n_units).max(0.1)).min(MAX_HELD_OUT as f64 / n_units);
+    // A design has hardly more settings than its effects, so its tests may take only one or two of them away.
+    let is_tight = is_kernel_alone && n_units <= TIGHT_UNITS;
+    let (share, most_rounds) = if is_tight { (share / 2.0, 2 * MAX_ROUNDS) } else { (share, MAX_ROUNDS) };
     let n_parts = share.recip().round().min(n_units) as usize;
     let n_rounds = ((ENOUGH_HELD_OUT.0 / n_rows).max(ENOUGH_HELD_OUT.1 / n_units) / share).round() as usize;
     let mut splits = if n_rounds <= 1 || splitter.is_forward() {
         vec![splitter.hold_out(rows, share, seed)?]
     } else {
-        splitter.folds(rows, n_parts, seed)?.into_iter().take(n_rounds.min(MIN_UNITS)).collect()
+        splitter.folds(rows, n_parts, seed)?.into_iter().take(n_rounds.min(most_rounds)).collect()
     };
     splits.iter_mut().for_each(|split| split.test = sample(&split.test, MAX_HELD_OUT, seed));
     Ok(splits)
