@@ -236,6 +236,15 @@ fn a_network_too_large_for_the_time_limit_is_never_started() {
 }
 
 #[test]
+fn a_row_without_most_inputs_is_flagged_though_each_had_gaps() {
+    let mut table = table_t(40);
+    (0..3).for_each(|column| table[column][column] = f64::NAN);
+    table.extend([[0.5, 0.5, f64::NAN, 0.0], [0.5, f64::NAN, f64::NAN, 0.0]]);
+    let predicted = Trial::of("a,b,c,y", table, 40, "").predicted;
+    assert!(predicted.lines().map(|line| line.contains("true")).eq([false, false, true]), "{predicted}");
+}
+
+#[test]
 fn intervals_follow_the_local_noise() {
     let trial =
         Trial::of("a,b,y", rows(7000, |_, [a, b], rng| [a, b, 20.0 * a + (0.1 + 3.0 * b) * normal(rng)]), 2000, "");

@@ -1,13 +1,13 @@
 //! A model: the inputs, where the training rows lay, and a response for each target.
 
-use ndarray::ArrayView2;
+use ndarray::{ArrayView1, ArrayView2};
 use ofr_data::Schema;
 
 use crate::error::Error;
 use crate::interval::Estimate;
 use crate::response::Response;
 use crate::summary::Summary;
-use crate::support::{ColumnRange, Support};
+use crate::support::{ColumnRange, Support, is_mostly_missing};
 
 /// Predicts a table's targets from its inputs, in their own units.
 ///
@@ -85,11 +85,12 @@ impl Model {
         self.responses.iter().try_for_each(|response| response.calibration.interval(level).map(drop))
     }
 
-    /// For each row, whether any input lies outside what the training rows held.
+    /// For each row, whether any input lies outside what the training rows held, or most are missing.
     pub fn outside_range(&self, rows: ArrayView2<f64>) -> Result<Vec<bool>, Error> {
         self.check_width(rows)?;
         let is_outside = |(&value, range): (&f64, &ColumnRange)| !range.contains(value);
-        Ok(rows.rows().into_iter().map(|row| row.iter().zip(self.ranges()).any(is_outside)).collect())
+        let flag = |row: ArrayView1<f64>| row.iter().zip(self.ranges()).any(is_outside) || is_mostly_missing(row);
+        Ok(rows.rows().into_iter().map(flag).collect())
     }
 
     fn by_row<T: Copy>(

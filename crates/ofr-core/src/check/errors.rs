@@ -198,7 +198,13 @@ impl<'a> Evidence<'a> {
         let of_new = (variance / self.n_squares).max(by_range * n_promised / n_new) + 2.0 * self.shared.square;
         let of_promised = by_range.max(variance / self.worth(promised.rows, self.n_squares)) + square(2.0 * RMSE_SLACK);
         // No mean square is less certain than that of one normal error.
-        self.promised_rmse * variance_ratio_limit(of_new.min(2.0), of_promised, normal_limit(false_alarms)).sqrt()
+        let limit =
+            self.promised_rmse * variance_ratio_limit(of_new.min(2.0), of_promised, normal_limit(false_alarms)).sqrt();
+        match self.memory {
+            Memory::Short => limit,
+            // The new rows' dependence also discounts the fit's, which is too much where its range already allows for that.
+            Memory::Long => limit.min(normal_limit(false_alarms / 2.0) * high.max(self.promised_rmse)),
+        }
     }
 
     /// A model has a bias of its own, as the mean of its training rows has.

@@ -375,6 +375,7 @@ static double ofr_spread(const struct ofr_response *response, const double *inpu
 int OFR_NAME(_interval)(const double *inputs, double *predictions, double *lower, double *upper)
 {
     int is_outside = 0;
+    long n_missing = 0;
     OFR_NAME(_all)(inputs, predictions);
     for (long target = 0; target < OFR_N_TARGETS; target++) {
         const struct ofr_interval *interval = ofr_responses[target].interval;
@@ -386,8 +387,9 @@ int OFR_NAME(_interval)(const double *inputs, double *predictions, double *lower
         const struct ofr_range *range = ofr_ranges + input;
         const double value = inputs[input];
         is_outside |= ofr_is_missing(value) ? !range->has_missing : value < range->low || value > range->high;
+        n_missing += ofr_is_missing(value) != 0;
     }
-    return is_outside;
+    return is_outside || 2 * n_missing > OFR_N_INPUTS;
 }
 #endif
 

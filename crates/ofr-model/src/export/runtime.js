@@ -19,7 +19,8 @@ export function estimate(row) {
     prediction: perTarget(all.map((own) => own.prediction[0])),
     lower: perTarget(all.map((own) => own.lower[0])),
     upper: perTarget(all.map((own) => own.upper[0])),
-    outside_range: checked(row).some((value, input) => isOutside(MODEL.ranges[input], value)),
+    outside_range:
+      isMostlyMissing(checked(row)) || checked(row).some((value, input) => isOutside(MODEL.ranges[input], value)),
   };
 }
 
@@ -81,6 +82,10 @@ function checked(row) {
     values.push(value);
   }
   return values;
+}
+
+function isMostlyMissing(row) {
+  return 2 * row.filter(Number.isNaN).length > row.length;
 }
 
 function isOutside({ low, high, hasMissing }, value) {

@@ -96,7 +96,10 @@ impl<'a> Inputs<'a> {
         let is_beyond = graph.node("And", [is_beyond, self.is_known]);
         let beyond = graph.cast::<f64>(is_beyond);
         let n_beyond = graph.weighted_sum(beyond, ranges.iter().map(|_| 1.0_f64));
-        let n_missing = graph.weighted_sum(self.missing, ranges.iter().map(|range| f64::from(!range.has_missing)));
+        // Gaps that the training rows had too pass the half only when most inputs are missing.
+        let share = 0.5 / ((ranges.len() / 2) as f64 + 0.5);
+        let n_missing =
+            graph.weighted_sum(self.missing, ranges.iter().map(|range| if range.has_missing { share } else { 1.0 }));
         let n_outside = graph.node("Add", [n_beyond, n_missing]);
         graph.apply("Greater", n_outside, [0.5_f64])
     }
