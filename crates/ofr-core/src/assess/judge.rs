@@ -55,10 +55,6 @@ impl<'a> Finisher<'a> {
         Self { problem, plan, settings, found, rules: (0..plan.rounds.len()).into_par_iter().map(rule).collect() }
     }
 
-    pub fn is_kernel_alone(&self) -> bool {
-        self.found.is_kernel_alone && self.found.saved.spread.is_some()
-    }
-
     /// It has no figures and no intervals yet.
     pub fn saved(&self) -> Response {
         self.finish(&self.found.saved, 0, self.plan.last)

@@ -75,7 +75,7 @@ fn assess_on_threads(runner: &Runner, case: &Case, found: &Found) -> Assessed {
         response = judges[0].response.clone();
     }
     response.calibration =
-        calibration::of(headline, &response.calibration, plan.test == Test::LaterRows, finisher.is_kernel_alone());
+        calibration::of(headline, &response.calibration, plan.test == Test::LaterRows, found.has_true_deviation);
 
     if plan.tests_periods() {
         let steady = (between.rmse() / later.rmse()).min(1.0);

@@ -18,10 +18,11 @@ const TREES_PER_FOLD: usize = 12;
 const ERRORS_PER_LEAF: (usize, usize, usize) = (50, 10, 40);
 /// The weights of the parts are multiples of one in this many.
 const STEPS: usize = 10;
-/// The kernel's part always counts this many steps, since it alone knows how far a row is from the training rows.
-const LEAST_KERNEL_STEPS: usize = 1;
+/// The kernel always has this share, since it alone knows how far a row is from the training rows. More would blur the
+/// local noise of a large table, where its deviation is nearly even.
+const LEAST_KERNEL: f64 = 0.03;
 /// No spread is below this share of the typical one, even where all errors so far were 0.
-const LEAST_SPREAD: f64 = 0.02;
+const LEAST_SPREAD: f64 = 0.01;
 /// Drift adds to every row alike, so later rows get only this share of the pattern.
 const PATTERN_LATER: f64 = 0.5;
 /// The weights that rarity may get, in typical errors. Even a well-fitted category's mean is off by about the first.
@@ -138,11 +139,9 @@ impl Errors<'_> {
 /// The shares that the kernel and the trees may have together.
 fn shares(has_kernel: bool) -> Vec<[f64; 2]> {
     let mut shares = Vec::new();
-    for kernel_steps in if has_kernel { LEAST_KERNEL_STEPS..=STEPS } else { 0..=0 } {
-        shares.extend(
-            (0..=STEPS - kernel_steps)
-                .map(|tree_steps| [kernel_steps, tree_steps].map(|steps| steps as f64 / STEPS as f64)),
-        );
+    for kernel_steps in 0..=if has_kernel { STEPS } else { 0 } {
+        let of_kernel = (kernel_steps as f64 / STEPS as f64).max(if has_kernel { LEAST_KERNEL } else { 0.0 });
+        shares.extend((0..=STEPS - kernel_steps).map(|tree_steps| [of_kernel, tree_steps as f64 / STEPS as f64]));
     }
     shares
 }

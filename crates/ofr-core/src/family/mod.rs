@@ -5,6 +5,7 @@
 
 mod kernel;
 mod network;
+pub(crate) mod quadratic;
 pub(crate) mod trees;
 
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,7 @@ use crate::problem::Problem;
 
 pub use kernel::KernelTask;
 pub use network::{Blueprint, NetworkTask, Ramps};
+pub use quadratic::QuadraticTask;
 pub use trees::{Combination, TreesTask};
 
 /// One training.
@@ -27,6 +29,8 @@ pub enum Task {
     Kernel(KernelTask),
     /// Of a sum of trees.
     Trees(TreesTask),
+    /// Of a quadratic.
+    Quadratic(QuadraticTask),
 }
 
 impl Task {
@@ -36,6 +40,7 @@ impl Task {
             Self::Network(task) => task.run(problem, should_stop),
             Self::Kernel(task) => Ok(task.run(problem, should_stop)),
             Self::Trees(task) => Ok(task.run(problem, should_stop)),
+            Self::Quadratic(task) => Ok(task.run(problem)),
         }
     }
 
@@ -45,6 +50,7 @@ impl Task {
             Self::Network(task) => task.work(problem),
             Self::Kernel(task) => task.work(problem),
             Self::Trees(task) => task.work(problem),
+            Self::Quadratic(_) => 0.0,
         }
     }
 
@@ -54,6 +60,7 @@ impl Task {
             Self::Network(task) => Self::Network(NetworkTask { split, ..task }),
             Self::Kernel(task) => Self::Kernel(KernelTask { split, ..task }),
             Self::Trees(task) => Self::Trees(TreesTask { split, ..task }),
+            Self::Quadratic(_) => Self::Quadratic(QuadraticTask { split }),
         }
     }
 

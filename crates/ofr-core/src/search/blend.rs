@@ -44,8 +44,8 @@ impl Blend {
         let predictions: Vec<f64> = (0..n_rows).map(weighted).collect();
 
         let mean = mean_and_deviation(&problem.targets_of(&problem.splits[context.round.seen].train)).0;
-        // A kernel alone has already drawn itself toward the mean.
-        let is_kernel = entries.iter().all(|entry| entry.kind == Kind::Kernel);
+        // A kernel has already drawn itself toward the mean, and a quadratic enters only if it is very good.
+        let is_kernel = entries.iter().all(|entry| matches!(entry.kind, Kind::Kernel | Kind::Quadratic));
         let shrinkage = if is_kernel { 1.0 } else { shrinkage(&predictions, &problem.targets_of(&rows), mean) };
         weights.iter_mut().for_each(|weight| *weight *= shrinkage / total);
         let deviations = entries.iter().find_map(|entry| entry.deviations.get(..n_rows)).unwrap_or_default().to_vec();

@@ -74,7 +74,7 @@ pub fn shrink(
         let later: Vec<_> = own.later.iter().map(|_| next()).collect();
         own.later = later.into_iter().map_while(|student| Some(student?.into())).collect();
     }
-    found.is_kernel_alone = false;
+    (found.is_kernel_alone, found.has_true_deviation) = (false, false);
     Ok(())
 }
 

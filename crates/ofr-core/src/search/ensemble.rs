@@ -8,7 +8,7 @@ use super::blend::Blend;
 use super::entry::{Context, Entry, Kind};
 use super::found::{Found, HeldOut, Learnt, Milestone};
 use super::plan::Plan;
-use super::{kernel, networks, trees};
+use super::{kernel, networks, quadratic, trees};
 use crate::error::Error;
 use crate::family::{self, Blueprint, Task};
 use crate::outcome::{Outcome, average};
@@ -62,6 +62,7 @@ pub fn search(runner: &mut Runner, plan: &Plan, settings: &Settings, span: Span)
     }
     Ok(Found {
         saved,
+        has_true_deviation: plan.is_kernel_alone && blend.weight(Kind::Quadratic) == 0.0,
         is_kernel_alone: plan.is_kernel_alone,
         multipliers,
         leader: rounds[0].leader.clone(),
@@ -100,6 +101,10 @@ fn search_round(runner: &mut Runner, context: Context, families: Families, span:
         runner.enter("breeding kernels", span.part(0.0, ends[1]));
         entries.extend(kernel::entry(runner, context, context.settings.rescale, entries.is_empty())?);
     }
+    // A log's first periods may have too few rows for the quadratic's terms.
+    if let Some(kernel) = entries.first().filter(|_| context.plan.is_kernel_alone && context.round.periods.is_empty()) {
+        entries.extend(quadratic::entry(runner.problem, context, kernel));
+    }
     let mut networks = networks::Searched::default();
     if families.networks {
         networks = networks::search(runner, context, &entries, span.part(ends[1], ends[2]))?;
@@ -134,7 +139,7 @@ fn baseline(
             Kind::Kernel if blend.weight(Kind::Kernel) == 0.0 && entries.len() > 1 => continue,
             Kind::Kernel => kernel::entry(runner, context, false, false)?,
             Kind::Networks => networks.take(),
-            Kind::AveragedTrees | Kind::BoostedTrees => Some(entry.clone()),
+            Kind::Quadratic | Kind::AveragedTrees | Kind::BoostedTrees => Some(entry.clone()),
         };
         let Some(own) = own else { return Ok(None) };
         unscaled.push(own);

@@ -8,13 +8,14 @@ use crate::settings::Settings;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Kernel,
+    Quadratic,
     AveragedTrees,
     BoostedTrees,
     Networks,
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Kernel, Self::AveragedTrees, Self::BoostedTrees, Self::Networks];
+    pub const ALL: [Self; 5] = [Self::Kernel, Self::Quadratic, Self::AveragedTrees, Self::BoostedTrees, Self::Networks];
 }
 
 #[derive(Clone)]
@@ -30,7 +31,7 @@ pub struct Entry {
     pub refits: Vec<Task>,
     /// Cheaper ones that stand for it on the periods of a log.
     pub stand_ins: Vec<Task>,
-    /// For each input; none for trees, which no multiplier could change.
+    /// For each input; none for trees and quadratics, which no multiplier could change.
     pub multipliers: Vec<f64>,
 }
 

@@ -13,6 +13,8 @@ pub struct Found {
     pub rounds: Vec<HeldOut>,
     /// Whether the table is so small that kernels are its only members.
     pub is_kernel_alone: bool,
+    /// Whether the saved spread is the deviation of the saved mean's errors, as that of a kernel by itself is.
+    pub has_true_deviation: bool,
     pub multipliers: Vec<f64>,
     /// The best single network, if there are any.
     pub leader: Option<Blueprint>,

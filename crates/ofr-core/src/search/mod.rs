@@ -9,6 +9,7 @@ mod found;
 mod kernel;
 mod networks;
 mod plan;
+mod quadratic;
 mod select;
 mod thesis;
 mod trees;

@@ -80,6 +80,7 @@ pub fn search(runner: &mut Runner, plan: &Plan, settings: &Settings, span: Span)
         rounds: vec![HeldOut { own: ensemble.clone().into(), baseline, later: Vec::new(), validation }],
         saved: ensemble.into(),
         is_kernel_alone: false,
+        has_true_deviation: false,
         multipliers: task.blueprint.multipliers.clone(),
         leader: Some(task.blueprint),
         evaluations,
