@@ -42,6 +42,15 @@ fn threads_and_instruction_sets_change_no_byte_and_the_seed_does() {
     }
 }
 
+/// A change to the method changes this hash, and must do so on purpose. Another machine must not.
+#[test]
+fn a_small_model_has_the_same_bytes_on_every_machine() {
+    let folder = Folder::new();
+    folder.write("t.csv", include_str!("../../datasets/grinding.csv").lines().take(151).collect::<Vec<_>>().join("\n"));
+    folder.ofr("fit t.csv --target roundness --preset quick --out m.ofr");
+    assert_eq!(folder.read("m.ofr").lines().next(), Some("ofr-model 2 eaf9156a27e2e627"));
+}
+
 #[test]
 fn a_thesis_search_counts_its_work_and_saves_the_network_that_it_scored() {
     let folder = Folder::with_t();

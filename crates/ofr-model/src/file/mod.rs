@@ -117,6 +117,23 @@ mod tests {
         assert_eq!(Model::from_bytes(&model.to_bytes()).unwrap(), model);
     }
 
+    #[test]
+    fn a_file_of_version_2_opens_whole_and_gives_its_pinned_intervals() {
+        let bytes = include_bytes!("../../tests/fixtures/version-2.ofr");
+        let model = Model::from_bytes(bytes).unwrap();
+        let estimates = model.estimate(ndarray::array![[0.1, 200.0, 0.0], [0.9, f64::NAN, 2.0]].view(), 0.9).unwrap();
+        let pinned = [
+            [0.90109, 0.29988, 1.46951],
+            [30.01713, 28.20006, 31.83502],
+            [3.70147, 1.97241, 5.33625],
+            [34.16033, 31.12833, 37.1937],
+        ];
+        for (own, pinned) in estimates.into_iter().zip(pinned) {
+            assert!(ofr_data::rmse(&[own.prediction, own.lower, own.upper], &pinned) < 1e-5, "{own:?}");
+        }
+        assert_eq!(model.to_bytes().trim_ascii(), bytes.trim_ascii());
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(0), ..Default::default() })]
 
