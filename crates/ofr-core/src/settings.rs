@@ -8,7 +8,8 @@ use ofr_nn::{Length, Recipe};
 use ron::extensions::Extensions;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, overlay::Overlay};
+use crate::error::Error;
+use crate::overlay::{Overlay, overlay};
 
 /// A complete description of a fit. Start from a [`Preset`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +56,12 @@ pub struct Settings {
     /// The network and its training. The ensemble search varies it, and takes `Steps` as those for 2000 rows.
     pub recipe: Recipe,
 }
+
+overlay!(Settings: search seed order scaling rescale kernel trees few_rows population children generations
+    patience folds validation_rows search_rows budget
+    networks held_out max_parameters; nested: recipe);
+overlay!(Recipe: input_layer hidden activation init loss batch_size length rate schedule betas epsilon weight_decay
+    precondition averaging validation_loss patience keep; nested:);
 
 /// Whether a table is a log, whose neighbouring rows depend on each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -25,6 +25,7 @@
 #[cfg(feature = "read")]
 mod assemble;
 mod cell;
+mod choices;
 #[cfg(feature = "read")]
 mod column;
 #[cfg(feature = "read")]
@@ -49,6 +50,7 @@ mod notation;
 mod options;
 mod output;
 mod reading;
+mod role;
 #[cfg(feature = "read")]
 mod rows;
 mod schema;
@@ -76,7 +78,8 @@ pub use metrics::{mae, r2, rmse};
 pub use notation::Notation;
 pub use options::{DateOrder, Decimal, ReadOptions, Roles, Separator};
 pub use output::{FileError, check_output, check_standard_output, is_stream, save, write_atomically};
-pub use reading::{ColumnReading, Description, Role, TargetReading};
+pub use reading::{ColumnReading, Description, TargetReading};
+pub use role::Role;
 pub use schema::{ColumnKind, InputColumn, Schema};
 pub use split::{Split, Splitter};
 #[cfg(feature = "read")]

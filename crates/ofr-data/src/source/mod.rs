@@ -1,6 +1,7 @@
 //! Files of every format, as records of text.
 
 mod arrow;
+mod decode;
 mod grid;
 mod ods;
 mod parquet;
@@ -126,7 +127,7 @@ pub(crate) fn open(path: &Path, name: &str, options: &ReadOptions) -> Result<Sou
         let file = file.map_err(unreadable)?;
         guarded(|| parquet::open(file))
     } else {
-        text::open(head, rest, options)
+        decode::open(head, rest, options)
     };
     source.map_err(|cause| Error::read(name, cause))
 }

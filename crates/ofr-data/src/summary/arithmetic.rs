@@ -176,7 +176,9 @@ impl Candidate<'_> {
             _ if is_leap => Some(chance * CHANCE_OF_A_LEAP),
             // Rows on a grid add up to other rows on it.
             Statistic::Sum if self.suspect.form == Form::Plain => Some(1.0),
-            Statistic::Least | Statistic::Greatest | Statistic::Median => Some(chance.max(grain.ties)),
+            // Measurements pile up at a floor or a ceiling, however finely the others are written.
+            Statistic::Least | Statistic::Greatest => Some(chance.max(grain.ties).max(1.0 / (count + 1.0))),
+            Statistic::Median => Some(chance.max(grain.ties)),
             _ => Some(chance),
         }
     }

@@ -235,7 +235,8 @@ fn convincing_families(suspects: &[Suspect], matches: &[Match]) -> Vec<Family> {
     }
     let n_odd = n_odd(suspects);
     tallies.retain(|family, &mut (n_matches, n_rows, chance)| {
-        let risk = if matches!(family, Family::Shape { .. }) { 0.05 } else { RISK / n_odd as f64 };
+        // A lone match has no family to speak for it.
+        let risk = if matches!(family, Family::Shape { .. }) && n_matches > 1 { 0.05 } else { RISK / n_odd as f64 };
         2 * n_matches > n_rows && chance <= risk
     });
     tallies.into_keys().collect()

@@ -122,3 +122,13 @@ fn the_centre_of_a_design_is_no_mean() {
     let rows: String = corners.map(|[a, b, c]| format!("{a},{b},{c},{}\n", 10 + a + 2 * b + 4 * c)).collect();
     assert_eq!(dataset(format!("a,b,c,y\n{rows}0,0,0,10\n")).n_rows(), 9);
 }
+
+#[test]
+fn a_run_that_ties_with_the_worst_one_is_no_minimum_of_the_others() {
+    let row = |row: usize| match row {
+        5 => "di-oxo-6 (dry),0.0\n".to_owned(),
+        12 => "oxo-7,0.0\n".to_owned(),
+        _ => format!("oxo-{},{:.8}\n", row % 9, 50.0 + 40.0 * (row as f64).sin()),
+    };
+    assert_eq!(dataset(&format!("additive,y\n{}", (0..28).map(row).collect::<String>())).n_rows(), 28);
+}
