@@ -7,7 +7,7 @@ use ofr_model::Branch;
 
 use super::encoding::{Encoding, Kind, Test};
 use super::genes::{BEND, CURVE, LINEAR, MULTIPLIER, Traits};
-use super::lessons::MARGIN;
+use super::made_up::MARGIN;
 use super::warp::Scale;
 use crate::seed;
 

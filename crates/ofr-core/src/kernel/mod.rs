@@ -22,7 +22,7 @@ mod embedding;
 mod encoding;
 mod genes;
 mod judge;
-mod lessons;
+mod made_up;
 mod member;
 mod posterior;
 mod sample;

@@ -15,14 +15,14 @@ use super::genes::Traits;
 use super::member::{NOISE_FLOOR, View};
 use super::posterior::{Posterior, Prediction};
 use super::student::Student;
-use super::{centres, lessons, sample};
+use super::{centres, made_up, sample};
 use crate::seed;
 
 /// Up to this many rows, the mean imitates the population.
 const MAX_IMITATED_ROWS: usize = 320;
 /// Made-up rows at the usual effort, and where only the spread needs them.
-const N_LESSONS: f64 = 3000.0;
-const N_SPREAD_LESSONS: usize = 600;
+const N_MADE_UP: f64 = 3000.0;
+const N_MADE_UP_FOR_SPREAD: usize = 600;
 /// An imitation may miss by this share of the variance that the population expects of a measurement.
 const TOLERANCE: f64 = 0.05;
 /// A real row counts as this many made-up ones, since new rows will mostly be like the real.
@@ -51,7 +51,7 @@ const N_AVERAGED: usize = 3;
 /// This share of the variance that the centres cannot reach counts as noise. Neighbours share the rest.
 const UNREACHED_SHARE: f64 = 0.3;
 /// The rows at which that variance is measured.
-const N_PROBES: usize = 128;
+const N_MEASURED: usize = 128;
 
 impl Posterior {
     /// The mean, and the deviation of a new measurement, as parts of a model that hold no rows. They follow the posterior
@@ -63,9 +63,12 @@ impl Posterior {
         }
         let mut saving = Saving { posterior: self, effort, rng: seed::rng(seed, "saved kernel", 0), should_stop };
         let imitates = self.target.len() <= MAX_IMITATED_ROWS;
-        let n_lessons =
-            if imitates { N_SPREAD_LESSONS.max((N_LESSONS * effort.sqrt()) as usize) } else { N_SPREAD_LESSONS };
-        let mut rows = lessons::made_up(self.rows.view(), &self.n_levels, n_lessons, &mut saving.rng);
+        let n_made_up = if imitates {
+            N_MADE_UP_FOR_SPREAD.max((N_MADE_UP * effort.sqrt()) as usize)
+        } else {
+            N_MADE_UP_FOR_SPREAD
+        };
+        let mut rows = made_up::rows(self.rows.view(), &self.n_levels, n_made_up, &mut saving.rng);
         let made_up = self.predict(rows.view());
         rows.append(Axis(0), self.rows.select(Axis(0), &self.seen).view()).expect("they have the same columns");
 
@@ -131,10 +134,10 @@ impl Saving<'_> {
         let (embedding, profile) = (Embedding::new(encoding, n_levels, &[traits]), traits.profile());
         let anchors = self.anchors(&embedding);
         let centres = centres::scatter(&anchors, n_centres, &mut self.rng);
-        let probes = sample::columns(&anchors, &sample::random(anchors.ncols(), N_PROBES, self.rng.random()));
+        let places = sample::columns(&anchors, &sample::random(anchors.ncols(), N_MEASURED, self.rng.random()));
         let view = View::new(encoding, traits, &encoding.encode(rows.select(Axis(0), seen).view()));
         let noise =
-            mean_and_deviation(&view.noise).0 + NOISE_FLOOR + UNREACHED_SHARE * unreached(&centres, profile, probes);
+            mean_and_deviation(&view.noise).0 + NOISE_FLOOR + UNREACHED_SHARE * unreached(&centres, profile, places);
         let student =
             Student { embedding: &embedding, centres: centres.view(), profile, should_stop: self.should_stop };
         student.learn(rows.view(), target, &vec![noise; target.len()], self.standard_target())
@@ -180,10 +183,10 @@ impl Saving<'_> {
     }
 }
 
-/// The mean variance that would remain at `probes` if the process were known at all `centres`.
-fn unreached(centres: &Array2<f64>, profile: Profile, probes: Array2<f64>) -> f64 {
+/// The mean variance that would remain at `places` if the process were known at all `centres`.
+fn unreached(centres: &Array2<f64>, profile: Profile, places: Array2<f64>) -> f64 {
     let (jitter, zeros) = (vec![NOISE_FLOOR * profile.0[0]; centres.ncols()], vec![0.0; centres.ncols()]);
     let Ok(process) = Process::new(&Points::radial(centres.clone()), profile, &jitter, &zeros) else { return 0.0 };
-    let normals = process.predict(&Points::radial(probes));
+    let normals = process.predict(&Points::radial(places));
     normals.iter().map(|normal| normal.variance).sum::<f64>() / normals.len() as f64
 }

@@ -15,14 +15,14 @@ const NEAR_SHARE: f64 = 0.7;
 const JITTER: f64 = 0.15;
 
 /// `count` rows: between real ones, shaken, crossed as in a designed plan, or from anywhere.
-pub fn made_up(rows: ArrayView2<f64>, n_levels: &[Option<usize>], count: usize, rng: &mut ChaCha8Rng) -> Array2<f64> {
+pub fn rows(rows: ArrayView2<f64>, n_levels: &[Option<usize>], count: usize, rng: &mut ChaCha8Rng) -> Array2<f64> {
     let ranges: Vec<(f64, f64)> = rows.columns().into_iter().map(|cells| extremes(cells.iter().copied())).collect();
-    let mut lessons = Array2::zeros((count, rows.ncols()));
-    for mut lesson in lessons.rows_mut() {
+    let mut made = Array2::zeros((count, rows.ncols()));
+    for mut row in made.rows_mut() {
         let [own, other] = [(); 2].map(|_| rows.row(rng.random_range(0..rows.nrows())));
         let is_near = rng.random_bool(NEAR_SHARE);
         let (kind, reach): (u32, f64) = (rng.random_range(0..3), rng.random());
-        for (column, cell) in lesson.iter_mut().enumerate() {
+        for (column, cell) in row.iter_mut().enumerate() {
             let (low, high) = ranges[column];
             let is_number = n_levels[column].is_none() && low < high;
             let any = rows[[rng.random_range(0..rows.nrows()), column]];
@@ -39,8 +39,8 @@ pub fn made_up(rows: ArrayView2<f64>, n_levels: &[Option<usize>], count: usize, 
             };
         }
         if rng.random_bool(BLANK_CHANCE) && rows.ncols() > 0 {
-            lesson[rng.random_range(0..rows.ncols())] = f64::NAN;
+            row[rng.random_range(0..rows.ncols())] = f64::NAN;
         }
     }
-    lessons
+    made
 }
