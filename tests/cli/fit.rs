@@ -48,7 +48,7 @@ fn a_small_model_has_the_same_bytes_on_every_machine() {
     let folder = Folder::new();
     folder.write("t.csv", include_str!("../../datasets/grinding.csv").lines().take(151).collect::<Vec<_>>().join("\n"));
     folder.ofr("fit t.csv --target roundness --preset quick --out m.ofr");
-    assert_eq!(folder.read("m.ofr").lines().next(), Some("ofr-model 2 eaf9156a27e2e627"));
+    assert_eq!(folder.read("m.ofr").lines().next(), Some("ofr-model 2 95c60aa1d0bf09cb"));
 }
 
 #[test]

@@ -18,8 +18,8 @@ const BACKGROUND_ROWS: usize = 16;
 const STOPS: [f64; 4] = [0.0, 0.3, 0.7, 1.0];
 /// A trend is straight if its slopes differ by at most this share, along the range and between rows.
 const STRAIGHT_WITHIN: f64 = 0.15;
-/// Inputs that nearly repeat each other can have huge effects that cancel. A real one is at most this many ranges of
-/// the target.
+/// Inputs that nearly repeat each other can have huge effects that cancel, so that moving one alone tells nothing. Real
+/// effects together are at most this many ranges of the target.
 const LARGEST_EFFECT: f64 = 1.5;
 /// A model is straight if straight trends make up this share of all its effects, and they are this many typical errors.
 const MOSTLY_STRAIGHT: (f64, f64) = (0.9, 10.0);
@@ -58,13 +58,15 @@ impl Survey<'_> {
         let trends: Vec<Trend> = inputs.par_iter().filter_map(|&input| self.trend(mean, input)).collect();
         let (lowest, highest) = extremes(self.problem.targets_of(self.rows));
 
+        let effects = trends.iter().map(|trend| libm::hypot(mean_and_deviation(&trend.slopes).0, trend.scatter));
+        if effects.fold(0.0, libm::hypot) > LARGEST_EFFECT * (highest - lowest) {
+            return (Vec::new(), false);
+        }
+
         let (mut edges, mut straight_effects, mut all_effects) = (Vec::new(), 0.0, 0.0);
         for Trend { input, ends: (low, high), slopes, scatter } in trends {
             let slope = mean_and_deviation(&slopes).0;
             let effect = libm::hypot(slope, scatter);
-            if effect > LARGEST_EFFECT * (highest - lowest) && slope.abs() > LARGEST_EFFECT * (highest - lowest) {
-                continue;
-            }
             let is_straight = scatter <= STRAIGHT_WITHIN * slope.abs();
             straight_effects += if is_straight { effect } else { 0.0 };
             all_effects += effect;

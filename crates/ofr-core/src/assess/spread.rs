@@ -21,6 +21,8 @@ const STEPS: usize = 10;
 /// The kernel always has this share, since it alone knows how far a row is from the training rows. More would blur the
 /// local noise of a large table, where its deviation is nearly even.
 const LEAST_KERNEL: f64 = 0.03;
+/// Beside other members, its deviation counts up to this many times its mean. Further out it speaks only of itself.
+const WIDEST_DEVIATION: f64 = 6.0;
 /// No spread is below this share of the typical one, even where all errors so far were 0.
 const LEAST_SPREAD: f64 = 0.01;
 /// Drift adds to every row alike, so later rows get only this share of the pattern.
@@ -46,6 +48,8 @@ pub struct SpreadRule {
     /// What the kernel's part is on average.
     kernel_part: f64,
     rarity_weight: f64,
+    /// The bound on the kernel's deviation.
+    widest_deviation: f64,
 }
 
 /// The out-of-fold errors of a search.
@@ -64,7 +68,15 @@ impl SpreadRule {
         let sizes: Vec<f64> = pairs.map(|(measured, predicted)| (measured - predicted).abs()).collect();
         let typical = Some(mean_and_deviation(&sizes).0).filter(|size| size.is_normal()).unwrap_or(f64::MIN_POSITIVE);
         let (growth, local) = (Growth::default(), Ensemble::constant(typical));
-        let even = Self { growth, typical, local, kernel_weight: 0.0, kernel_part: 0.0, rarity_weight: 0.0 };
+        let even = Self {
+            growth,
+            typical,
+            local,
+            kernel_weight: 0.0,
+            kernel_part: 0.0,
+            rarity_weight: 0.0,
+            widest_deviation: f64::MAX,
+        };
         let has_pattern = sizes.len() >= ERRORS_FOR_A_PATTERN && typical > f64::MIN_POSITIVE;
         let growth = if has_pattern { growth_of(&validation.predictions, &sizes) } else { growth };
         match members {
@@ -97,7 +109,11 @@ impl SpreadRule {
 
     /// The spread of a model whose kernel member, if it has one, expects the deviation `kernel`.
     pub fn ensemble(&self, kernel: Option<&Ensemble>, rarity: Option<&Ensemble>) -> Ensemble {
-        let parts = [(1.0, Some(&self.local)), (self.kernel_weight, kernel), (self.rarity_weight, rarity)];
+        let mut kernel = kernel.cloned();
+        for member in kernel.iter_mut().flat_map(|own| &mut own.branches).flat_map(|branch| &mut branch.members) {
+            member.target.high = member.target.high.min(self.widest_deviation).max(member.target.low);
+        }
+        let parts = [(1.0, Some(&self.local)), (self.kernel_weight, kernel.as_ref()), (self.rarity_weight, rarity)];
         let parts = parts.into_iter().filter_map(|(weight, part)| Some((weight, part.filter(|_| weight > 0.0)?)));
         Ensemble::blend(if kernel.is_none() { self.kernel_part } else { 0.0 }, parts)
     }
@@ -132,7 +148,8 @@ impl Errors<'_> {
         let (loss, [constant, kernel_weight, of_trees, rarity_weight]) = best;
         let local = Ensemble::blend(constant, (of_trees > 0.0).then_some((of_trees, &forest)));
         let kernel_part = kernel_scale.map_or(0.0, |scale| kernel_weight / scale * typical);
-        (loss, SpreadRule { growth, typical, local, kernel_weight, kernel_part, rarity_weight })
+        let widest_deviation = kernel_scale.map_or(f64::MAX, |scale| WIDEST_DEVIATION * typical / scale);
+        (loss, SpreadRule { growth, typical, local, kernel_weight, kernel_part, rarity_weight, widest_deviation })
     }
 }
 

@@ -48,7 +48,9 @@ impl Blend {
         let is_kernel = entries.iter().all(|entry| matches!(entry.kind, Kind::Kernel | Kind::Quadratic));
         let shrinkage = if is_kernel { 1.0 } else { shrinkage(&predictions, &problem.targets_of(&rows), mean) };
         weights.iter_mut().for_each(|weight| *weight *= shrinkage / total);
-        let deviations = entries.iter().find_map(|entry| entry.deviations.get(..n_rows)).unwrap_or_default().to_vec();
+        // A kernel that cannot predict the target cannot tell its errors either.
+        let mut used = entries.iter().zip(&weights).filter(|(_, weight)| **weight > 0.0);
+        let deviations = used.find_map(|(entry, _)| entry.deviations.get(..n_rows)).unwrap_or_default().to_vec();
         let predictions = predictions.iter().map(|value| mean + shrinkage * (value - mean)).collect();
         let weights = entries.iter().map(|entry| entry.kind).zip(weights).filter(|(_, weight)| *weight > 0.0).collect();
         (Self { weights, mean }, Validation { rows, predictions, deviations })
@@ -68,8 +70,7 @@ impl Blend {
         self.weights.iter().find(|(own, _)| *own == kind).map_or(0.0, |(_, weight)| *weight)
     }
 
-    /// The model of these members, which must include every kind that has a weight. A kernel gives its spread even
-    /// where it has none.
+    /// The model of these members, which must include every kind that has a weight.
     pub fn join(&self, members: &[(Kind, Learnt)]) -> Learnt {
         let rest = 1.0 - self.weights.iter().map(|(_, weight)| weight).sum::<f64>();
         let parts = members.iter().map(|(kind, member)| (self.weight(*kind), &member.mean)).filter(|part| part.0 > 0.0);

@@ -51,10 +51,7 @@ pub fn search(runner: &mut Runner, plan: &Plan, settings: &Settings, span: Span)
     let blends: Vec<_> = rounds.iter().map(|round| round.blend.clone()).collect();
     let blend = Blend::across(&blends, mean_target(runner.problem, plan.last));
     let entries: Vec<&Entry> = rounds.iter().flat_map(|round| &round.entries).collect();
-    let judged = &rounds[0].held_out.own;
-    let mut saved = train(runner, &blend, &refits(&blend, &entries))?.unwrap_or_else(|| judged.clone());
-    // A kernel without weight is not trained again, but still tells how far a row is from the others.
-    saved.spread = saved.spread.or_else(|| judged.spread.clone());
+    let saved = train(runner, &blend, &refits(&blend, &entries))?.unwrap_or_else(|| rounds[0].held_out.own.clone());
     let multipliers = multipliers(&blend, &entries, runner.problem.n_levels().len());
     let n_bred = entries.iter().filter(|entry| entry.kind != Kind::Networks).count();
     if plan.judges_saved {
