@@ -130,5 +130,5 @@ fn a_run_that_ties_with_the_worst_one_is_no_minimum_of_the_others() {
         12 => "oxo-7,0.0\n".to_owned(),
         _ => format!("oxo-{},{:.8}\n", row % 9, 50.0 + 40.0 * (row as f64).sin()),
     };
-    assert_eq!(dataset(&format!("additive,y\n{}", (0..28).map(row).collect::<String>())).n_rows(), 28);
+    assert_eq!(dataset(format!("additive,y\n{}", (0..28).map(row).collect::<String>())).n_rows(), 28);
 }
